@@ -1,0 +1,5 @@
+"""``python -m anechoic``."""
+
+from anechoic.cli import main
+
+main()

@@ -1,0 +1,31 @@
+"""The command line: a thin layer over the public functions, a module per command.
+
+These modules import the work late, so that ``--help`` is quick.
+"""
+
+import logging
+import sys
+
+import typer
+
+from anechoic.cli import data, enhance, plugins, recognize, run, score
+from anechoic.errors import AnechoicError
+
+app = typer.Typer(
+    help="Recognise and restore speech that a room or a microphone has spoilt.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (recognize, enhance, score, run, plugins, data):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    """Run a command; an error that the user can act on becomes a message and exit status 1."""
+    logging.basicConfig(format="%(message)s")
+    try:
+        app()
+    except (AnechoicError, OSError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,47 @@
+"""Enhancers: analyse a recording, then apply the result block by block."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
+
+from anechoic.audio import Recording, Samples
+from anechoic.contracts.recognition import Floats
+from anechoic.contracts.training import Parameters, Trainable
+
+
+class Correction(ABC):
+    """What an enhancer has decided to do to a recording."""
+
+    @property
+    def coloration(self) -> Floats | None:
+        """For one fixed filter: the estimated coloration in dB, before any gain limit.
+
+        It has 513 values, evenly spaced from 0 to 8 kHz.
+        """
+        return None
+
+    @property
+    def findings(self) -> Mapping[str, str]:
+        """What was found and done, for people to read."""
+        return {}
+
+    @abstractmethod
+    def apply(self, recording: Recording) -> Iterator[Samples]:
+        """Yield ``(samples, channels)`` blocks that keep the recording's rate, length and timing."""
+
+
+class Enhancer(Trainable):
+    """Undoes what a room or a device did to speech."""
+
+    kind = "enhancer"
+    oracle: ClassVar[bool] = False
+    """Whether it needs the clean signal. Tables mark such systems."""
+
+    @abstractmethod
+    def analyse(
+        self,
+        recordings: Sequence[Recording],
+        parameters: Parameters,
+        clean: Sequence[Recording] = (),
+    ) -> Correction:
+        """Find one correction for all `recordings`. Only an oracle is given their `clean` twins."""

@@ -1,0 +1,1 @@
+"""Acoustic models, and the word network and search that they share."""

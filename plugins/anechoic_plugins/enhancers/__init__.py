@@ -1,0 +1,1 @@
+"""Enhancers: against coloration, against long reverberation, and made of other enhancers."""
