@@ -27,7 +27,7 @@ class Correction(ABC):
 
     @abstractmethod
     def apply(self, recording: Recording) -> Iterator[Samples]:
-        """Yield ``(samples, channels)`` blocks that keep the recording's rate, length and timing."""
+        """Yield ``(samples, channels)`` blocks; rate, length and timing stay the same."""
 
 
 class Enhancer(Trainable):

@@ -49,7 +49,7 @@ class Training:
     seed: int = 0
 
     def fit(self, component: Trainable) -> Parameters:
-        """Train `component` on this data. In a recipe, the result comes from the cache if it can."""
+        """Train `component` on this data. In a recipe, the result is cached."""
         return component.fit(self)
 
     def degraded(self) -> Iterator[Samples]:
