@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from anechoic.audio import Recording, Samples
 from anechoic.contracts.recognition import Floats
 from anechoic.contracts.training import Parameters, Trainable
+from anechoic.errors import AnechoicError
+from anechoic.model_file import Model
 
 
 class Correction(ABC):
@@ -22,12 +25,30 @@ class Correction(ABC):
 
     @property
     def findings(self) -> Mapping[str, str]:
-        """What was found and done, for people to read."""
+        """What was found and done, for people to read, such as ``{"coloration": "3.1 dB"}``."""
         return {}
 
     @abstractmethod
     def apply(self, recording: Recording) -> Iterator[Samples]:
         """Yield ``(samples, channels)`` blocks; rate, length and timing stay the same."""
+
+    def as_model(self) -> "Model[Enhancer]":
+        """An enhancer that makes this same correction to whatever it is given, for saving."""
+        raise AnechoicError("this method's correction is not one fixed filter: it cannot be saved")
+
+
+@dataclass(frozen=True, eq=False)
+class Unchanged(Correction):
+    """The decision to leave a recording alone."""
+
+    reason: str
+
+    @property
+    def findings(self) -> Mapping[str, str]:
+        return {"unchanged": self.reason}
+
+    def apply(self, recording: Recording) -> Iterator[Samples]:
+        return recording.blocks()
 
 
 class Enhancer(Trainable):
@@ -45,3 +66,7 @@ class Enhancer(Trainable):
         clean: Sequence[Recording] = (),
     ) -> Correction:
         """Find one correction for all `recordings`. Only an oracle is given their `clean` twins."""
+
+    def learnt_filters(self, parameters: Parameters) -> Mapping[str, Floats]:
+        """Curves that show what training learnt, by title: in dB, evenly spaced from 0 to 8 kHz."""
+        return {}

@@ -1,0 +1,123 @@
+"""Short-time Fourier transforms and long filters over streams of blocks, at any sample rate.
+
+No result depends on where the blocks are cut, and memory does not grow with their number.
+Audio blocks are ``(samples, channels)``; spectra are ``(frames, channels, bins)``.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from anechoic import SAMPLE_RATE, Floats, Samples
+
+Spectra = NDArray[np.complex64]
+
+
+def framed(blocks: Iterable[Samples], size: int, hop: int) -> Iterator[Samples]:
+    """Yield views of the whole frames in `blocks`, with a frame's samples on a new last axis."""
+    rest = None
+    for block in blocks:
+        rest = block if rest is None else np.concatenate([rest, block])
+        if len(rest) >= size:
+            frames = sliding_window_view(rest, size, axis=0)[::hop]
+            yield frames
+            rest = rest[len(frames) * hop :]
+
+
+def hann(size: int) -> Samples:
+    """The periodic Hann window."""
+    return np.hanning(size + 1)[:-1].astype(np.float32)
+
+
+def rfft(frames: Samples, size: int | None = None) -> Spectra:
+    """The real FFT of the last axis, divided by the square root of its size."""
+    # Without a norm, NumPy converts single precision to double and back, at several times the cost.
+    return np.fft.rfft(frames, size, norm="ortho")
+
+
+@dataclass(frozen=True)
+class Stft:
+    """A transform whose inverse gives the signal back. `hop` divides `size` at least twice."""
+
+    size: int
+    hop: int
+
+    def at(self, rate: int) -> Self:
+        """For sizes given at `SAMPLE_RATE`: the transform with the same durations at `rate`."""
+        hop = max(1, round(self.hop * rate / SAMPLE_RATE))
+        return type(self)(hop * (self.size // self.hop), hop)
+
+    def frequencies(self, rate: int) -> Floats:
+        """The centre of each bin, in Hz."""
+        return np.fft.rfftfreq(self.size, 1 / rate)
+
+    def forward(self, blocks: Iterable[Samples]) -> Iterator[Spectra]:
+        """Yield Hann-windowed spectra. Frame t ends at sample ``(t + 1) * hop``."""
+        window = hann(self.size)
+        padded = _padded(blocks, self.size - self.hop, self.size - 1)
+        for frames in framed(padded, self.size, self.hop):
+            yield rfft(frames * window)
+
+    def inverse(self, spectra: Iterable[Spectra], length: int) -> Iterator[Samples]:
+        """Yield the `length` samples whose transform is nearest to `spectra`."""
+        window = hann(self.size)
+        window /= np.tile((window**2).reshape(-1, self.hop).sum(axis=0), self.size // self.hop)
+        frames = (np.fft.irfft(s, self.size, norm="ortho") * window for s in spectra)
+        return _cut(_overlap_added(frames, self.hop), self.size - self.hop, length)
+
+
+def convolved(
+    blocks: Iterable[Samples], taps: Samples, *, delay: int, length: int
+) -> Iterator[Samples]:
+    """Yield `length` samples of each channel filtered by `taps`, less the filter's `delay`."""
+    size = 1 << (4 * len(taps) - 1).bit_length()
+    overlap = len(taps) - 1
+    response = rfft(taps, size) * np.float32(size**0.5)
+    pieces = (
+        np.fft.irfft(rfft(frames) * response, size, norm="ortho")[..., overlap:]
+        for frames in framed(_padded(blocks, overlap, size - overlap + delay), size, size - overlap)
+    )
+    return _cut(map(_joined, pieces), delay, length)
+
+
+def _padded(blocks: Iterable[Samples], before: int, after: int) -> Iterator[Samples]:
+    """The blocks between zeros, which join the first and last so that a short clip is one block."""
+    held = None
+    for block in blocks:
+        if held is None:
+            held = np.pad(block, [(before, 0), (0, 0)])
+        else:
+            yield held
+            held = block
+    if held is not None:
+        yield np.pad(held, [(0, after), (0, 0)])
+
+
+def _overlap_added(batches: Iterable[Samples], hop: int) -> Iterator[Samples]:
+    unfinished: Samples | float = 0.0
+    for frames in batches:
+        count, channels, size = frames.shape
+        parts = size // hop
+        total = np.zeros((count + parts - 1, channels, hop), np.float32)
+        total[: parts - 1] = unfinished
+        for part in range(parts):
+            total[part : part + count] += frames[..., part * hop : (part + 1) * hop]
+        unfinished = total[count:]
+        yield _joined(total[:count])
+
+
+def _joined(pieces: Samples) -> Samples:
+    return pieces.transpose(0, 2, 1).reshape(-1, pieces.shape[1])
+
+
+def _cut(blocks: Iterable[Samples], start: int, length: int) -> Iterator[Samples]:
+    for block in blocks:
+        kept = block[start:][:length]
+        start = max(start - len(block), 0)
+        length -= len(kept)
+        if len(kept):
+            yield kept
