@@ -7,6 +7,7 @@ from .component import AfterTraining as AfterTraining
 from .component import Component as Component
 from .component import LocalPath as LocalPath
 from .component import default as default
+from .contracts.charts import Chart as Chart
 from .contracts.data import Corpus as Corpus
 from .contracts.data import Degradation as Degradation
 from .contracts.data import Draw as Draw

@@ -1,64 +1,245 @@
-"""Finds components by name among the installed plugins."""
+"""Finds components by name among the plugins. Built-in plugins are plugins like any other."""
 
 import difflib
-import functools
+import hashlib
+import inspect
+import linecache
 import logging
 import re
-from importlib.metadata import entry_points
-from typing import TypeVar
+import sys
+import threading
+import traceback
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar, cast
 
 import pluggy
 
 from anechoic import hookspecs
 from anechoic.component import Component
+from anechoic.errors import AnechoicError
 
 Kind = TypeVar("Kind", bound=Component)
 
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Offer:
+    """A component, and the plugin that it comes from."""
+
+    component: type[Component]
+    plugin: str
+
+
 class Registry:
-    """The components that plugins offer. Built-in plugins are plugins like any other."""
+    """The components that plugins offer. A name that two of them claim belongs to neither."""
 
     def __init__(self) -> None:
-        self._manager = pluggy.PluginManager("anechoic")
-        self._manager.add_hookspecs(hookspecs)
+        self.failures: dict[str, str] = {}
+        """Why each installed plugin that did not load did not."""
+        self._plugins: dict[str, Sequence[type[Component]]] = {}
+        self._files: dict[Path, bytes] = {}
+        self._index: dict[tuple[str, str], list[Offer]] = {}
 
-    def add(self, plugin: object, name: str | None = None) -> None:
-        """Take in a module or object that implements hooks."""
-        self._manager.register(plugin, name)
-        self._manager.check_pending()
+    def add(self, plugin: object, name: str) -> None:
+        """Take in all of a plugin, in place of its earlier version, or raise and take nothing."""
+        self._plugins[name] = _components_of(plugin)
+        self._reindex()
+
+    def add_installed(self, points: Iterable[EntryPoint]) -> None:
+        """Load entry points. One that fails is named, and the others still work."""
+        points = list(points)
+        uses = Counter(point.name for point in points)
+        for point in points:
+            name = point.name
+            if uses[name] > 1:
+                name = f"{name} ({point.dist.name if point.dist else point.value})"
+                logger.warning("the plugin %s shares its name with another; both are loaded", name)
+            try:
+                self.add(point.load(), name)
+            except (Exception, SystemExit) as error:
+                self.failures[name] = _cause(error)
+                logger.warning("the plugin %s did not load: %s", name, self.failures[name])
+        for clash in self.clashes():
+            logger.warning("%s", clash)
+
+    def use_files(self, paths: Iterable[Path]) -> None:
+        """Make these Python files, as they now read, the only plugins that come from files."""
+        sources = {path.resolve(): _read_plugin(path) for path in paths}
+        for path, source in list(self._files.items()):
+            if sources.get(path) != source:
+                del self._files[path], self._plugins[str(path)]
+                self._reindex()
+        for path, source in sources.items():
+            if path not in self._files:
+                try:
+                    self.add(_execute(path, source), str(path))
+                except (Exception, SystemExit) as error:
+                    raise AnechoicError(f"{_place(error, path)}: {_cause(error)}") from error
+                self._files[path] = source
+
+    def offers(self) -> list[Offer]:
+        """Everything on offer, by kind and then by name."""
+        kinds = [kind.kind for kind in hookspecs.HOOKS]
+        keys = sorted(self._index, key=lambda key: (kinds.index(key[0]), key[1]))
+        return [offer for key in keys for offer in self._index[key]]
 
     def components(self, kind: type[Kind]) -> dict[str, type[Kind]]:
-        """All components of one kind, by name."""
-        offers = getattr(self._manager.hook, hookspecs.HOOKS[kind])()
-        return {component.name: component for offer in offers for component in offer}
+        """The components of one kind that their names identify."""
+        return {
+            name: cast(type[Kind], self._index[kind.kind, name][0].component)
+            for name in self._names(kind.kind)
+            if len(self.claims(kind.kind, name)) == 1
+        }
+
+    def claims(self, kind: str, name: str) -> list[Offer]:
+        """The offers that answer to `name`, as the family ``april-N`` does to ``april-5``."""
+        offers = self._index.get((kind, name), [])
+        if numbered := re.fullmatch(r"(.*-)[0-9]+", name):
+            family = self._index.get((kind, f"{numbered[1]}N"), [])
+            return offers + [offer for offer in family if offer.component.number_option]
+        return offers
+
+    def clashes(self) -> list[str]:
+        """A message for each name that more than one component claims."""
+        claims = ((name, self.claims(kind, name)) for kind, name in self._index)
+        return [_clash(name, offers) for name, offers in claims if len(offers) > 1]
 
     def find(self, kind: type[Kind], name: str) -> tuple[type[Kind], dict[str, str]]:
         """The component called `name` and the options that the name sets, or a `ValueError`."""
-        components = self.components(kind)
-        if name in components:
-            return components[name], {}
-        if numbered := re.fullmatch(r"(.*-)([0-9]+)", name):
-            family = components.get(f"{numbered[1]}N")
-            if family and family.number_option:
-                return family, {family.number_option: numbered[2]}
-        choices = difflib.get_close_matches(name, components) or sorted(components)
-        raise ValueError(f"unknown {kind.kind} {name!r}; try {', '.join(choices)}")
+        offers = self.claims(kind.kind, name)
+        if not offers:
+            raise ValueError(self.unknown(kind.kind, name, self._names(kind.kind)))
+        if len(offers) > 1:
+            raise ValueError(_clash(name, offers))
+        component = cast(type[Kind], offers[0].component)
+        if component.number_option and name != component.name:
+            return component, {component.number_option: name.rpartition("-")[2]}
+        return component, {}
+
+    def unknown(self, what: str, name: str, known: Sequence[str]) -> str:
+        """The message for a `name` that is not among the `known` ones."""
+        choices = difflib.get_close_matches(name.lower(), known) or known
+        message = f"unknown {what.replace('_', ' ')} {name!r}; try {', '.join(choices)}"
+        if self.failures:
+            message += f" (plugins that did not load: {', '.join(self.failures)})"
+        return message
+
+    def _names(self, kind: str) -> list[str]:
+        return sorted(name for its_kind, name in self._index if its_kind == kind)
+
+    def _reindex(self) -> None:
+        index: dict[tuple[str, str], list[Offer]] = defaultdict(list)
+        for plugin, components in self._plugins.items():
+            for component in components:
+                rivals = index[component.kind, component.name]
+                if all(rival.component is not component for rival in rivals):
+                    rivals.append(Offer(component, plugin))
+        self._index = dict(index)
 
 
-@functools.cache
+def _components_of(plugin: object) -> list[type[Component]]:
+    # A manager of its own keeps one plugin's faults from the others' hooks.
+    manager = pluggy.PluginManager("anechoic")
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    hooks = list(hookspecs.HOOKS.values())
+    marked = [caller.name for caller in manager.get_hookcallers(plugin) or ()]
+    try:
+        manager.check_pending()
+    except pluggy.PluginValidationError:
+        misspelt = next(name for name in marked if name not in hooks)
+        choices = difflib.get_close_matches(misspelt, hooks, n=1) or hooks
+        raise AnechoicError(f"unknown hook {misspelt}; try {', '.join(choices)}") from None
+    for hook in hooks:
+        if hook in dir(plugin) and hook not in marked:
+            raise AnechoicError(f"{hook} lacks the decorator @anechoic.hookimpl")
+    components = []
+    for kind, hook in hookspecs.HOOKS.items():
+        for offered in getattr(manager.hook, hook)():
+            if not isinstance(offered, Iterable) or isinstance(offered, Component | str):
+                raise AnechoicError(f"{hook} must return a list of classes, not {offered!r}")
+            components += [_checked(component, kind, hook) for component in offered]
+    return components
+
+
+def _checked(component: object, kind: type[Component], hook: str) -> type[Component]:
+    if not (inspect.isclass(component) and issubclass(component, kind)):
+        raise AnechoicError(f"{hook} must return subclasses of {kind.__name__}, not {component!r}")
+    name = getattr(component, "name", None)
+    if not (isinstance(name, str) and name):
+        raise AnechoicError(f'{component.__name__} needs a line such as name = "my-{kind.kind}"')
+    if missing := sorted(component.__abstractmethods__):
+        raise AnechoicError(f"{component.__name__} lacks the method {', '.join(missing)}")
+    return component
+
+
+def _clash(name: str, offers: Sequence[Offer]) -> str:
+    kind = offers[0].component.kind.replace("_", " ")
+    rivals = " and ".join(f"{offer.component.__name__} of {offer.plugin}" for offer in offers)
+    return f"the {kind} name {name!r} is claimed by {rivals}; rename or remove one to use it"
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, AnechoicError) else f"{type(error).__name__}: {error}"
+
+
+def _place(error: BaseException, path: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    return f"{path}:{lines[-1]}" if lines else str(path)
+
+
+def _read_plugin(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise AnechoicError(f"{path}: cannot read this plugin: {error.strerror}") from None
+
+
+def _execute(path: Path, source: bytes) -> ModuleType:
+    # The name is the same in every process, so that pickles find the classes, and hides no module.
+    module = ModuleType(f"anechoic_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    linecache.cache.pop(str(path), None)
+    # An import could run stale bytecode: Python misses an edit of equal size within one second.
+    exec(compile(source, path, "exec"), vars(module))
+    return module
+
+
+_lock = threading.RLock()
+_registry: Registry | None = None
+
+
 def registry() -> Registry:
     """This process's registry, filled from the entry points of the group ``anechoic``."""
-    found = Registry()
-    for entry_point in entry_points(group="anechoic"):
-        try:
-            found.add(entry_point.load(), entry_point.name)
-        except Exception as error:
-            logger.warning("the plugin %s did not load: %r", entry_point.name, error)
-    return found
+    global _registry
+    with _lock:
+        if _registry is None:
+            # Set before it is filled, as a plugin may look a component up while it is imported.
+            _registry = Registry()
+            _registry.add_installed(entry_points(group="anechoic"))
+        return _registry
+
+
+def use_plugin_files(paths: Iterable[Path]) -> None:
+    """Run these files of plugins, and forget any others. It is cheap while none has changed."""
+    with _lock:
+        registry().use_files(paths)
 
 
 def register(plugin: object) -> None:
-    """Add a plugin that is not installed: a module or object that implements hooks."""
-    registry().add(plugin)
+    """Add a plugin that is not installed: a module or object that implements hooks.
+
+    Registering a module or class of the same name again replaces it, as a notebook needs.
+    """
+    owner = plugin if inspect.ismodule(plugin) or inspect.isclass(plugin) else type(plugin)
+    name = owner.__name__ if inspect.ismodule(owner) else f"{owner.__module__}.{owner.__qualname__}"
+    with _lock:
+        registry().add(plugin, name)
