@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -92,7 +92,11 @@ class Degradation(Component):
 
 
 def degrade(samples: Samples, chain: Sequence[Degradation], draw: Draw) -> Samples:
-    """Apply each degradation of `chain` in turn."""
+    """Apply each degradation of `chain` in turn.
+
+    Additive ones get random numbers of their own, so leaving them out changes nothing else.
+    """
     for degradation in chain:
-        samples = degradation.apply(samples, draw)
+        own = replace(draw, rng=draw.rng.spawn(1)[0]) if degradation.additive else draw
+        samples = degradation.apply(samples, own)
     return samples

@@ -1,0 +1,10 @@
+"""Impulse responses of rooms and devices."""
+
+import anechoic
+from anechoic_plugins.responses.air import Air
+from anechoic_plugins.responses.folder import Devices, Folder
+
+
+@anechoic.hookimpl
+def anechoic_responses() -> list[type[anechoic.Responses]]:
+    return [Air, Devices, Folder]
