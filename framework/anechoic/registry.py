@@ -42,6 +42,8 @@ class Registry:
     def __init__(self) -> None:
         self.failures: dict[str, str] = {}
         """Why each installed plugin that did not load did not."""
+        self.registered: dict[str, object] = {}
+        """The plugins given to `register`, which another process cannot find by itself."""
         self._plugins: dict[str, Sequence[type[Component]]] = {}
         self._files: dict[Path, bytes] = {}
         self._index: dict[tuple[str, str], list[Offer]] = {}
@@ -125,7 +127,9 @@ class Registry:
     def unknown(self, what: str, name: str, known: Sequence[str]) -> str:
         """The message for a `name` that is not among the `known` ones."""
         choices = difflib.get_close_matches(name.lower(), known) or known
-        message = f"unknown {what.replace('_', ' ')} {name!r}; try {', '.join(choices)}"
+        message = f"unknown {what.replace('_', ' ')} {name!r}"
+        if choices:
+            message += f"; try {', '.join(choices)}"
         if self.failures:
             message += f" (plugins that did not load: {', '.join(self.failures)})"
         return message
@@ -243,3 +247,4 @@ def register(plugin: object) -> None:
     name = owner.__name__ if inspect.ismodule(owner) else f"{owner.__module__}.{owner.__qualname__}"
     with _lock:
         registry().add(plugin, name)
+        registry().registered[name] = plugin

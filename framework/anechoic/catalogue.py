@@ -1,0 +1,113 @@
+"""Describes components and their options, from their code."""
+
+import inspect
+import json
+import types
+import typing
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from anechoic.component import Component
+from anechoic.registry import Offer
+
+_TYPE_NAMES = {
+    "bool": "true or false",
+    "float": "number",
+    "int": "integer",
+    "NoneType": "null",
+    "Path": "path",
+    "str": "text",
+}
+_BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    type: str
+    required: bool
+    default: Any
+    description: str
+
+    @property
+    def default_text(self) -> str:
+        """The default as a recipe would write it."""
+        if self.required:
+            return "required"
+        return json.dumps(self.default, ensure_ascii=False).replace('"', "") or '""'
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One component, as the command line and the reference show it."""
+
+    kind: str
+    name: str
+    plugin: str
+    summary: str
+    description: str
+    options: tuple[Option, ...]
+
+
+def summary(component: type[Component]) -> str:
+    """The first paragraph of the component's own docstring."""
+    return " ".join(inspect.cleandoc(component.__doc__ or "").partition("\n\n")[0].split())
+
+
+def describe(offer: Offer) -> Entry:
+    component = offer.component
+    return Entry(
+        component.kind,
+        component.name,
+        offer.plugin,
+        summary(component),
+        inspect.cleandoc(component.__doc__ or ""),
+        tuple(_option(name, field) for name, field in component.model_fields.items()),
+    )
+
+
+def _option(name: str, field: FieldInfo) -> Option:
+    default = None if field.is_required() else field.get_default(call_default_factory=True)
+    if isinstance(default, Component):
+        default = default.spec()
+    return Option(
+        name,
+        _type_name(field.annotation) + _bounds(field.metadata),
+        field.is_required(),
+        to_jsonable_python(default, fallback=str),
+        " ".join((field.description or "").split()),
+    )
+
+
+def _type_name(annotation: Any) -> str:
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is Annotated:
+        return _type_name(arguments[0]) + _bounds(arguments[1:])
+    if origin is Literal:
+        return " or ".join(map(str, arguments))
+    if origin in (typing.Union, types.UnionType):
+        return " or ".join(map(_type_name, arguments))
+    if origin is tuple and ... not in arguments:
+        names = [_type_name(argument) for argument in arguments]
+        return f"pair of {names[0]}" if names == names[:1] * 2 else f"[{', '.join(names)}]"
+    if origin is not None:
+        names = [_type_name(argument) for argument in arguments if argument is not ...]
+        return f"list of {names[0]}" if len(names) == 1 else f"mapping of {' to '.join(names)}"
+    if inspect.isclass(annotation) and issubclass(annotation, Component):
+        return getattr(annotation, "kind", "component").replace("_", " ")
+    name = getattr(annotation, "__name__", str(annotation))
+    return _TYPE_NAMES.get(name, name)
+
+
+def _bounds(metadata: typing.Iterable[Any]) -> str:
+    rules = [rule for item in metadata for rule in getattr(item, "metadata", [item])]
+    bounds = [
+        f" {sign} {getattr(rule, bound):g}"
+        for bound, sign in _BOUNDS.items()
+        for rule in rules
+        if isinstance(getattr(rule, bound, None), int | float)
+    ]
+    return " and".join(bounds)
