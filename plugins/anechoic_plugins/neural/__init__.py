@@ -1,0 +1,1 @@
+"""Small convolutional networks over frames: trained with PyTorch, run with NumPy alone."""
