@@ -1,6 +1,6 @@
 """Word error rate."""
 
-from anechoic import Metric, Score, Trial
+from anechoic import Metric, Score, Trial, normalise_words
 
 
 class WordErrorRate(Metric):
@@ -15,10 +15,11 @@ class WordErrorRate(Metric):
 
         if trial.words is None or trial.hypothesis is None:
             return None
-        edits = jiwer.process_words(" ".join(trial.words), " ".join(trial.hypothesis))
+        said, heard = (normalise_words(" ".join(w)) for w in (trial.words, trial.hypothesis))
+        edits = jiwer.process_words(" ".join(said), " ".join(heard))
         parts = {
             "substitutions": 100.0 * edits.substitutions,
             "deletions": 100.0 * edits.deletions,
             "insertions": 100.0 * edits.insertions,
         }
-        return Score(sum(parts.values()), len(trial.words), parts)
+        return Score(sum(parts.values()), len(said), parts)
