@@ -1,10 +1,10 @@
 """What all components share: a name, typed options, and a form in recipes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, WrapValidator
 from pydantic_core import core_schema
 
 from anechoic.errors import AnechoicError
@@ -17,12 +17,13 @@ class AfterTraining:
     """
 
 
-def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
-    folder = (info.context or {}).get("folder", Path())
-    return Path(folder, path.expanduser()).absolute()
+def _beside_its_file(value: Any, to_path: Callable[[Any], Path], info: ValidationInfo) -> Path:
+    # A recipe's text knows its own folder, which differs where one recipe extends another.
+    folder = getattr(value, "folder", None) or (info.context or {}).get("folder", Path())
+    return Path(folder, to_path(value).expanduser()).absolute()
 
 
-LocalPath = Annotated[Path, AfterValidator(_beside_its_file)]
+LocalPath = Annotated[Path, WrapValidator(_beside_its_file)]
 """The type of an option that names a file or folder, relative to the recipe that holds it."""
 
 

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +22,26 @@ class Features(Component):
     """Turns audio into frames."""
 
     kind = "features"
-    log_energies: ClassVar[bool] = False
-    """Whether each bin is the logarithm of a band's energy, as REMOS needs."""
 
     @abstractmethod
     def extract(self, samples: Samples) -> Floats:
         """Map mono samples at `SAMPLE_RATE` to ``(frames, bins)`` at `FRAME_RATE`."""
+
+
+class BandEnergies(Features):
+    """Features whose bins are the log energies of bands, in which a room acts as REMOS assumes.
+
+    Their level is such that the bands' typical energies have a geometric mean of 1.
+    """
+
+    @property
+    @abstractmethod
+    def floor_energy(self) -> float:
+        """The energy that is added to every band before the logarithm."""
+
+    @abstractmethod
+    def power_gains(self, filters: Samples) -> Floats:
+        """Map filters one frame shift long, ``(filters, taps)``, to their gain in each band."""
 
 
 @dataclass(frozen=True)

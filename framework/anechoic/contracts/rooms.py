@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from anechoic.audio import Samples
 from anechoic.component import Component
-from anechoic.contracts.recognition import Features, Floats
+from anechoic.contracts.recognition import BandEnergies, Floats
 from anechoic.contracts.training import Parameters, Training
 
 
@@ -33,12 +33,12 @@ class RoomModel(Component):
         """Whether `fit` uses the condition's impulse responses."""
         return False
 
-    def fit(self, training: Training, features: Features) -> Parameters:
+    def fit(self, training: Training, features: BandEnergies) -> Parameters:
         """Learn what can be known before any speech from the room is heard."""
         return {}
 
     @abstractmethod
     def reverberation(
-        self, parameters: Parameters, features: Features, samples: Samples
+        self, parameters: Parameters, features: BandEnergies, samples: Samples
     ) -> Reverberation:
         """The model for the room in which the mono `samples` were recorded."""

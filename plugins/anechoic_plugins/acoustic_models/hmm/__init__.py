@@ -1,0 +1,12 @@
+"""Word-level hidden Markov models with Gaussian mixtures."""
+
+from anechoic import AcousticModel, hookimpl
+from anechoic_plugins.acoustic_models.hmm.model import Hmm
+from anechoic_plugins.acoustic_models.hmm.word_models import WordModels
+
+__all__ = ["Hmm", "WordModels"]
+
+
+@hookimpl
+def anechoic_acoustic_models() -> list[type[AcousticModel]]:
+    return [Hmm]
