@@ -1,0 +1,97 @@
+"""The decay of a room, estimated by a small network from speech that was recorded in it.
+
+The network guesses the decay at every third frame, and says how much that guess should count.
+"""
+
+import functools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from anechoic import Enhancer, Floats, Parameters, Samples, Training, load_model
+from anechoic_plugins.decay.levels import (
+    LEVEL_CONTEXT,
+    STFT,
+    band_energies,
+    energies_of,
+    in_context,
+    levels,
+    surroundings,
+)
+from anechoic_plugins.decay.measured import REGIONS_HZ, Decay, measure_decay
+from anechoic_plugins.decay.scenes import Scene, batches
+from anechoic_plugins.neural.network import Layout, Network
+
+_BANDS = 32
+_VALUES = 3 + 2 * len(REGIONS_HZ)
+_LAYOUT = Layout(_BANDS, 1 + _VALUES, width=80, dilations=(1, 2, 4, 8, 1), stride=3)
+_DB_PER_UNIT = 10
+_STRETCH = 3 * 4096
+# Speech has frames this many times as strong as their surroundings. Steady sounds have none.
+_PEAK = 2
+_FEWEST_PEAKS = 10
+
+
+def estimate_decay(blocks: Iterable[Samples], parameters: Parameters | None = None) -> Decay | None:
+    """Estimate the decay from mono blocks at `SAMPLE_RATE`, by default with the bundled network.
+
+    The result is None for silence, steady noise or tones, and sounds too short to be speech.
+    """
+    network = _bundled_network() if parameters is None else Network(parameters)
+    spectra = STFT.forward(block[:, None] for block in blocks)
+    energies = (band_energies(batch, _BANDS) for batch in spectra)
+    sounding = (batch[batch.any(axis=1)] for batch in energies)
+    margin = network.context + -(-LEVEL_CONTEXT // network.stride) * network.stride
+    totals, weight, peaks = np.zeros(_VALUES), 0.0, 0
+    for frames, stretch in in_context(sounding, step=_STRETCH, margin=margin):
+        relative = frames / surroundings(frames)
+        peaks += np.count_nonzero(relative[stretch].mean(axis=1) > _PEAK)
+        outputs = network(levels(relative))
+        outputs = outputs[stretch.start // network.stride : -(-stretch.stop // network.stride)]
+        weights = np.exp(outputs[:, 0], dtype=float)
+        totals += weights @ outputs[:, 1:]
+        weight += weights.sum()
+    return _as_decay(totals / weight) if peaks >= _FEWEST_PEAKS else None
+
+
+def train_estimator(training: Training, steps: int) -> Parameters:
+    """Train the network on the training speech in simulated rooms. This needs PyTorch."""
+    from anechoic_plugins.neural.training import train
+
+    examples = batches(training, _describe, size=32, fresh=6)
+    return train(_LAYOUT, examples, _loss, steps=steps, seed=training.seed)
+
+
+@functools.cache
+def bundled_estimator() -> Parameters:
+    """The network that was trained on LibriSpeech's training speakers."""
+    return load_model(Path(__file__).with_name("estimator.npz"), Enhancer).parameters
+
+
+@functools.cache
+def _bundled_network() -> Network:
+    return Network(bundled_estimator())
+
+
+def _as_values(decay: Decay) -> Floats:
+    times = np.log([decay.t60, *decay.region_t60])
+    levels = np.array([decay.late_db, decay.tail_db, *decay.region_tail_db]) / _DB_PER_UNIT
+    return np.concatenate([times, levels], dtype=np.float32)
+
+
+def _as_decay(values: np.ndarray) -> Decay:
+    logs, units = np.split(values.astype(np.float32), [1 + len(REGIONS_HZ)])
+    times, levels = np.exp(logs), units * _DB_PER_UNIT
+    return Decay(float(times[0]), float(levels[1]), float(levels[0]), times[1:], levels[2:])
+
+
+def _describe(scene: Scene) -> list[Floats]:
+    energies = energies_of(scene.reverberant, _BANDS)
+    return [levels(energies / surroundings(energies)), _as_values(measure_decay(scene.response))]
+
+
+def _loss(outputs: Any, values: Any) -> Any:
+    estimates = (outputs[..., :1].softmax(dim=1) * outputs[..., 1:]).sum(dim=1)
+    return ((estimates - values) ** 2 + 0.1**2).sqrt().mean()

@@ -1,0 +1,97 @@
+"""What the networks that listen to a room are given: band levels against their surroundings.
+
+No gain and no fixed filter changes such levels.
+"""
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anechoic import SAMPLE_RATE, Floats, Samples
+from anechoic_plugins.enhancers.stft import Spectra, Stft
+
+Value = TypeVar("Value", bound=np.generic)
+
+STFT = Stft(512, 128)
+FRAMES_PER_SECOND = SAMPLE_RATE // STFT.hop
+
+_BOX_REACH = FRAMES_PER_SECOND
+LEVEL_CONTEXT = 2 * _BOX_REACH
+"""The reach of `surroundings`, in frames."""
+
+_WARP_HZ = 1000  # Bands are evenly spaced below about this frequency, and by octaves above.
+_DEAD_BAND = 1e-6
+_FLOOR = 1e-6
+_TYPICAL_LEVEL, _TYPICAL_SPREAD = -3.0, 3.0
+
+
+def centres_hz(bands: int) -> NDArray[np.float64]:
+    """The centre of each band, from 0 to 8 kHz."""
+    return _WARP_HZ * (np.geomspace(1, 1 + SAMPLE_RATE / 2 / _WARP_HZ, bands) - 1)
+
+
+@functools.cache
+def band_shares(bands: int, rate: int = SAMPLE_RATE) -> Floats:
+    """Each band's share in each bin of `STFT` at `rate`: ``(bins, bands)``, with rows of sum 1.
+
+    The bands end at 8 kHz. Bins above that belong to the last.
+    """
+    hertz, centres = STFT.at(rate).frequencies(rate), centres_hz(bands)
+    return np.array([np.interp(hertz, centres, band) for band in np.eye(bands)], np.float32).T
+
+
+def band_energies(spectra: Spectra, bands: int, rate: int = SAMPLE_RATE) -> Floats:
+    """The energy up to 8 kHz of all channels together: ``(frames, bands)``."""
+    bins = STFT.size // 2 + 1
+    power = (np.abs(spectra[..., :bins]) ** 2).sum(axis=1)
+    return np.asarray(power @ band_shares(bands, rate)[:bins])
+
+
+def energies_of(samples: Samples, bands: int) -> Floats:
+    """The `band_energies` of a whole mono signal at `SAMPLE_RATE`."""
+    return np.concatenate([band_energies(s, bands) for s in STFT.forward([samples[:, None]])])
+
+
+def surroundings(energies: Floats) -> Floats:
+    """Each band's mean energy over the two seconds on either side. It is never zero."""
+    means = _moving_mean(_moving_mean(energies))
+    means += _DEAD_BAND * means.max(axis=1, keepdims=True) + np.finfo(np.float32).tiny
+    return means
+
+
+def levels(relative: Floats) -> Floats:
+    """A network's input, of about unit spread, from energies divided by their `surroundings`."""
+    return (np.log(relative + np.float32(_FLOOR)) - _TYPICAL_LEVEL) / _TYPICAL_SPREAD
+
+
+def _moving_mean(values: Floats) -> Floats:
+    sums = np.zeros((len(values) + 1, values.shape[1]))
+    np.cumsum(values, axis=0, dtype=float, out=sums[1:])
+    frames = np.arange(len(values))
+    first = np.maximum(frames - _BOX_REACH, 0)
+    last = np.minimum(frames + _BOX_REACH + 1, len(values))
+    return np.asarray((sums[last] - sums[first]) / (last - first)[:, None], np.float32)
+
+
+def in_context(
+    batches: Iterable[NDArray[Value]], *, step: int, margin: int
+) -> Iterator[tuple[NDArray[Value], slice]]:
+    """Cut a stream of frames into stretches of `step`, each amid `margin` frames on either side.
+
+    Yields the frames and the stretch's place among them. The last stretch takes what is left.
+    """
+    held: list[NDArray[Value]] = []
+    start = 0
+    for batch in batches:
+        held.append(batch)
+        while sum(map(len, held)) > start + step + margin:
+            frames = held[0] if len(held) == 1 else np.concatenate(held)
+            yield frames[: start + step + margin], slice(start, start + step)
+            dropped = max(start + step - margin, 0)
+            held, start = [frames[dropped:]], start + step - dropped
+    if sum(map(len, held)) > start:
+        frames = np.concatenate(held)
+        yield frames, slice(start, len(frames))

@@ -1,0 +1,76 @@
+"""Spectral subtraction of the late reverberation that a blind estimate of the decay predicts."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from anechoic import Correction, Enhancer, Parameters, Recording, Training, import_extra
+from anechoic_plugins.decay import REGIONS_HZ, Decay
+from anechoic_plugins.decay.blind import bundled_estimator, train_estimator
+from anechoic_plugins.decay.levels import (
+    FRAMES_PER_SECOND,
+    band_energies,
+    band_shares,
+    centres_hz,
+)
+from anechoic_plugins.enhancers.dereverberation.stretches import (
+    DRY,
+    NO_SPEECH,
+    Dereverberation,
+    decay_of,
+)
+from anechoic_plugins.enhancers.stft import Spectra
+
+_BANDS = 64
+_EARLY_FRAMES = 6  # 48 ms
+_LEAST_POWER_GAIN = 0.1
+
+
+class LateSuppression(Enhancer):
+    """Subtracts an exponential tail. Its parameters are those of the blind decay estimator."""
+
+    name = "late-suppression"
+
+    steps: int = Field(default=3000, ge=1)
+    """Training steps of the decay estimator, each on 32 examples of 3 s."""
+
+    def fit(self, training: Training) -> Parameters:
+        import_extra("torch", extra="train")
+        return train_estimator(training, self.steps)
+
+    def bundled(self) -> Parameters:
+        return bundled_estimator()
+
+    def analyse(
+        self,
+        recordings: Sequence[Recording],
+        parameters: Parameters,
+        clean: Sequence[Recording] = (),
+    ) -> Correction:
+        decay = decay_of(recordings, parameters)
+        if decay is None or decay.dry:
+            return DRY if decay else NO_SPEECH
+        return Dereverberation(decay, functools.partial(_suppress, decay), FRAMES_PER_SECOND)
+
+
+def _suppress(decay: Decay, frames: Spectra, rate: int) -> Spectra:
+    """Habets's model: the reverberation follows the signal by one pole in each band."""
+    octaves, regions = np.log2(centres_hz(_BANDS).clip(min=1)), np.log2(REGIONS_HZ)
+    t60 = np.interp(octaves, regions, decay.region_t60)
+    kept = 1e-6 ** (1 / (FRAMES_PER_SECOND * t60))
+    tail = 10 ** (np.interp(octaves, regions, decay.region_tail_db) / 10)
+    fed = np.minimum(tail * (1 - kept) / kept, 1)
+
+    energies = band_energies(frames, _BANDS, rate)
+    reverberation = np.zeros((len(energies) + _EARLY_FRAMES, _BANDS))
+    state = np.zeros(_BANDS)
+    for index, energy in enumerate(energies):
+        state = state + fed * (energy - state)
+        reverberation[index + _EARLY_FRAMES] = state
+        state = kept * state
+    late = kept**_EARLY_FRAMES * reverberation[: len(energies)]
+    power_gains = np.maximum(1 - late / (energies + np.finfo(np.float32).tiny), _LEAST_POWER_GAIN)
+    gains = np.sqrt(power_gains, dtype=np.float32) @ band_shares(_BANDS, rate).T
+    return np.asarray(frames * gains[:, None])
