@@ -47,17 +47,15 @@ def from_hmmlearn(models: Mapping[str, GaussianHMM]) -> WordModels:
     )
 
 
-def baum_welch(
-    models: WordModels, examples: Sequence[Example], words: Sequence[str], *, floor: Floats
-) -> WordModels:
+def baum_welch(models: WordModels, examples: Sequence[Example], words: Sequence[str]) -> WordModels:
     """Re-estimate each of `words` on its stretches of the aligned examples."""
     segments: dict[str, list[Floats]] = {word: [] for word in words}
-    loop = models.lexicon.loop(0)  # Its nodes are the lexicon's states, in their order.
     for example in examples:
-        for word, start, stop in loop.spans(example.states):
+        for word, start, stop in models.lexicon.spans(example.states):
             if word in segments:
                 segments[word].append(example.frames[start:stop])
     converted = to_hmmlearn(models)
+    floor = models.mixtures.variances.min(axis=(0, 1))
     for word, pieces in segments.items():
         if len(pieces) >= _FEWEST_SEGMENTS:
             model = converted[word] = _export(models, word, _WholeWord)

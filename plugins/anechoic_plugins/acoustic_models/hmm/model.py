@@ -1,5 +1,6 @@
 """The `hmm` component."""
 
+import logging
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -22,15 +23,19 @@ from anechoic import (
 from anechoic_plugins.acoustic_models.hmm.training import (
     Example,
     estimate,
-    flat_alignment,
+    flat_start,
     realign,
-    untrained_lexicon,
+    size_words,
+    stretch,
 )
 from anechoic_plugins.acoustic_models.hmm.word_models import WordModels
-from anechoic_plugins.acoustic_models.search import Indices, Lexicon, best_path
+from anechoic_plugins.acoustic_models.search import Lexicon, best_path
 
-_FLAT_START_ROUNDS = 8
-_ROUNDS = 2
+logger = logging.getLogger(__name__)
+
+_FLAT_START_STATES = 8
+_FLAT_START_ROUNDS = 6
+_ROUNDS = 3
 
 
 class Hmm(AcousticModel):
@@ -42,8 +47,8 @@ class Hmm(AcousticModel):
     """What the states model."""
     speech: Literal["clean", "reverberant"] = "clean"
     """Train on clean speech, or on speech spoilt by the condition's training side."""
-    states: int = Field(12, ge=2, le=100)
-    """States per word. No word can be shorter than this many frames."""
+    states: int = Field(16, ge=2, le=100)
+    """States per word, at most. A short word gets one for every 20 ms that it typically lasts."""
     gaussians: int = Field(1, ge=1, le=64)
     """Gaussians per state. A state gets at most one for every 20 frames of training."""
     variance_floor: float = Field(0.01, ge=0, le=1)
@@ -56,57 +61,68 @@ class Hmm(AcousticModel):
         return self.speech == "reverberant"
 
     def fit(self, training: Training) -> Parameters:
-        lexicon, examples = self._first_examples(training)
-        flat_start = self == self._aligner()
-        for _ in range(_FLAT_START_ROUNDS if flat_start else _ROUNDS):
-            models = estimate(lexicon, examples, gaussians=1, variance_floor=self.variance_floor)
-            examples = realign(models, examples)
-        models = estimate(
-            lexicon, examples, gaussians=self.gaussians, variance_floor=self.variance_floor
-        )
-        vocabulary = [w for w in training.vocabulary or models.vocabulary if w in models.vocabulary]
-        if not vocabulary:
-            raise AnechoicError("no word of the vocabulary occurs in the training transcripts")
-        if self.gaussians == 1 and not flat_start:
+        # One model starts flat, on cepstra, and every other starts from its alignment.
+        aligner = Hmm(features=Features.create("mfcc"), states=self.states)
+        if self == aligner:
+            lexicon, examples = self._start_flat(training)
+        else:
+            start = WordModels.load(training.fit(aligner))
+            lexicon, examples = start.lexicon, self._start_from(start, aligner.features, training)
+        floor = self.variance_floor
+        examples = realign(lexicon, examples, rounds=_ROUNDS, variance_floor=floor)
+        models = estimate(lexicon, examples, gaussians=self.gaussians, variance_floor=floor)
+        vocabulary = _trained_vocabulary(training, examples)
+        if self.gaussians == 1 and self != aligner:
             from anechoic_plugins.acoustic_models.hmm.hmmlearn_bridge import baum_welch
 
-            floor = models.mixtures.variances.min(axis=(0, 1))
-            models = baum_welch(models, examples, vocabulary, floor=floor)
+            models = baum_welch(models, examples, vocabulary)
         return {**models.parameters(), "vocabulary": np.array(vocabulary)}
 
     def recognizer(self, parameters: Parameters) -> "HmmRecognizer":
         models = WordModels.load(parameters).subset(parameters["vocabulary"].tolist())
         return HmmRecognizer(models, self.features, self.word_penalty)
 
-    def _aligner(self) -> "Hmm":
-        """The model that starts flat, and whose alignment every other one starts from."""
-        return Hmm(features=Features.create("mfcc"), states=self.states)
-
-    def _first_examples(self, training: Training) -> tuple[Lexicon, list[Example]]:
-        aligner = self._aligner()
-        start = None if self == aligner else WordModels.load(training.fit(aligner))
-        spoilt = training.degraded() if self.needs_condition else None
-        usable: list[tuple[tuple[str, ...], Floats, Floats]] = []
+    def _start_flat(self, training: Training) -> tuple[Lexicon, list[Example]]:
+        states = min(self.states, _FLAT_START_STATES)
+        transcripts, cepstra = [], []
         for utterance in training.utterances:
-            samples = utterance.load()
-            heard = next(spoilt) if spoilt else samples
-            cepstra = aligner.features.extract(samples)
-            if utterance.words is not None and len(cepstra) > self.states * len(utterance.words):
-                frames = self.features.extract(heard) if start else cepstra
-                usable.append((utterance.words, cepstra, frames))
-        lexicon = untrained_lexicon([words for words, _, _ in usable], self.states)
+            frames = self.features.extract(utterance.load())
+            if utterance.words is not None and len(frames) > states * len(utterance.words):
+                transcripts.append(utterance.words)
+                cepstra.append(frames)
+        lexicon, examples = flat_start(transcripts, cepstra, states)
+        floor = self.variance_floor
+        examples = realign(lexicon, examples, rounds=_FLAT_START_ROUNDS, variance_floor=floor)
+        return size_words(lexicon, examples, self.states)
+
+    def _start_from(
+        self, start: WordModels, cepstra: Features, training: Training
+    ) -> list[Example]:
+        spoilt = training.degraded() if self.needs_condition else None
         examples = []
-        for words, cepstra, frames in usable:
-            states: Indices | None
-            if start:
-                states = start.align(cepstra, words)
-            else:
-                states = flat_alignment(lexicon, words, loudness=cepstra[:, 0])
+        for utterance in training.utterances:
+            clean = utterance.load()
+            frames = self.features.extract(next(spoilt) if spoilt else clean)
+            if utterance.words is None:
+                continue
+            states = start.align(cepstra.extract(clean), utterance.words)
             if states is not None:
-                # Other features may frame a signal into a few more or fewer frames.
-                stretch = np.arange(len(frames)) * len(states) // len(frames)
-                examples.append(Example(words, frames, states[stretch]))
-        return lexicon, examples
+                # Other features may cut a signal into a few more or fewer frames.
+                examples.append(Example(utterance.words, frames, stretch(states, len(frames))))
+        return examples
+
+
+def _trained_vocabulary(training: Training, examples: Sequence[Example]) -> list[str]:
+    """The wanted words that have an example. Reports what was left out."""
+    if unused := len(training.utterances) - len(examples):
+        logger.warning("hmm left out %d utterances: untranscribed, or too short", unused)
+    trained = {word for example in examples for word in example.words}
+    wanted = training.vocabulary or sorted({w for u in training.utterances for w in u.words or ()})
+    if untrained := [word for word in wanted if word not in trained]:
+        logger.warning("hmm has no usable example of these words: %s", ", ".join(untrained))
+    if len(untrained) == len(wanted):
+        raise AnechoicError("no word of the vocabulary has a usable example in the training data")
+    return [word for word in wanted if word in trained]
 
 
 class HmmRecognizer(Recognizer):

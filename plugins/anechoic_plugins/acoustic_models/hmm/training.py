@@ -1,6 +1,8 @@
 """Viterbi training of word models from transcripts alone."""
 
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,24 +25,43 @@ class Example:
     states: Indices
 
 
-def untrained_lexicon(transcripts: Sequence[Sequence[str]], states: int) -> Lexicon:
-    """Silence, and a chain of `states` states for every word of the transcripts."""
-    words = sorted({word for transcript in transcripts for word in transcript})
-    if not words:
-        raise AnechoicError("nothing to train on: no utterance has words and is long enough")
-    lengths = np.array([SILENCE_STATES] + [states] * len(words), np.int32)
-    return Lexicon((SILENCE, *words), lengths, np.full(lengths.sum(), 0.5, np.float32))
-
-
-def flat_alignment(lexicon: Lexicon, words: Sequence[str], loudness: Floats) -> Indices:
+def flat_start(
+    transcripts: Sequence[tuple[str, ...]], cepstra: Sequence[Floats], states: int
+) -> tuple[Lexicon, list[Example]]:
     """A first guess: quiet frames are silence, and the words' states share the others evenly."""
-    quiet, loud = np.percentile(loudness, [5, 95])
-    speech = loudness >= quiet + 0.25 * (loud - quiet)
-    states = np.arange(len(loudness), dtype=np.int32) % SILENCE_STATES
-    if words:
-        spoken = lexicon.states(words)
-        states[speech] = spoken[np.arange(speech.sum()) * len(spoken) // speech.sum()]
-    return states
+    lexicon = _untrained({word: states for transcript in transcripts for word in transcript})
+    examples = []
+    for words, frames in zip(transcripts, cepstra, strict=True):
+        quiet, loud = np.percentile(frames[:, 0], [5, 95])
+        speech = frames[:, 0] >= 0.6 * quiet + 0.4 * loud - 1e-3
+        guess = np.arange(len(frames), dtype=np.int32) % SILENCE_STATES
+        if words:
+            guess[speech] = stretch(lexicon.states(words), speech.sum())
+        examples.append(Example(words, frames, guess))
+    return lexicon, examples
+
+
+def size_words(
+    lexicon: Lexicon, examples: Sequence[Example], most_states: int
+) -> tuple[Lexicon, list[Example]]:
+    """Give each word a state for every two frames that it typically lasts."""
+    spans = [lexicon.spans(example.states) for example in examples]
+    durations = defaultdict(list)
+    for word, start, stop in itertools.chain(*spans):
+        if word != SILENCE:
+            durations[word].append(stop - start)
+    sized = _untrained({w: np.clip(np.median(d) / 2, 2, most_states) for w, d in durations.items()})
+    resized = [Example(e.words, e.frames, e.states.copy()) for e in examples]
+    for example, words in zip(resized, spans, strict=True):
+        for word, start, stop in words:
+            if word != SILENCE:
+                example.states[start:stop] = stretch(sized.states([word]), stop - start)
+    return sized, resized
+
+
+def stretch(states: Indices, frames: int) -> Indices:
+    """Spread `states` evenly over a number of frames."""
+    return states[np.arange(frames) * len(states) // frames]
 
 
 def estimate(
@@ -58,7 +79,21 @@ def estimate(
     )
 
 
-def realign(models: WordModels, examples: Sequence[Example]) -> list[Example]:
-    """The examples, with the alignments that fit the models best."""
-    aligned = [(example, models.align(example.frames, example.words)) for example in examples]
-    return [Example(e.words, e.frames, states) for e, states in aligned if states is not None]
+def realign(
+    lexicon: Lexicon, examples: Sequence[Example], *, rounds: int, variance_floor: float
+) -> list[Example]:
+    """Alternate estimating and aligning. Examples that are too short for their states drop out."""
+    kept = list(examples)
+    for _ in range(rounds):
+        models = estimate(lexicon, kept, gaussians=1, variance_floor=variance_floor)
+        aligned = [(example, models.align(example.frames, example.words)) for example in kept]
+        kept = [Example(e.words, e.frames, states) for e, states in aligned if states is not None]
+    return kept
+
+
+def _untrained(states: Mapping[str, float]) -> Lexicon:
+    if not states:
+        raise AnechoicError("nothing to train on: no utterance has words and is long enough")
+    words = sorted(states)
+    lengths = np.array([SILENCE_STATES, *(round(states[word]) for word in words)], np.int32)
+    return Lexicon((SILENCE, *words), lengths, np.full(lengths.sum(), 0.5, np.float32))

@@ -109,6 +109,14 @@ class Lexicon:
         lengths = np.array([len(self._states[word]) for word in kept], np.int32)
         return Lexicon(kept, lengths, self.self_loops[states]), states
 
+    def spans(self, states: Indices) -> list[tuple[str, int, int]]:
+        """As `Network.spans`, for an alignment of frames to states."""
+        return self._plain_loop.spans(states)
+
+    @functools.cached_property
+    def _plain_loop(self) -> Network:
+        return self.loop(0)  # Its nodes are the states, in their order.
+
     def loop(self, word_penalty: float) -> Network:
         """Any words in any order; each costs `word_penalty` nats."""
         return self._network([(w, 0, 0, 0 if w == SILENCE else -word_penalty) for w in self.words])
