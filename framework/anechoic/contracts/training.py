@@ -9,6 +9,7 @@ import numpy as np
 
 from anechoic.audio import Samples
 from anechoic.component import Component
+from anechoic.contracts.charts import Chart
 from anechoic.contracts.data import Degradation, Draw, Response, Utterance, degrade
 from anechoic.errors import AnechoicError
 
@@ -24,15 +25,27 @@ class Trainable(Component):
         """Whether training uses the condition's training degradations, and so differs by room."""
         return False
 
+    @property
+    def learns(self) -> bool:
+        """Whether there is anything to train."""
+        return type(self).fit is not Trainable.fit
+
     def fit(self, training: "Training") -> Parameters:
-        """Learn the parameters. Train other components through `training.fit`, which caches."""
+        """Learn the parameters. Train other components through `training.fit`, which caches.
+
+        Log a warning for whatever is left out: a run lists it among its notes.
+        """
         return {}
 
     def bundled(self) -> Parameters:
         """The parameters to use when there is no training data."""
-        if type(self).fit is not Trainable.fit:
+        if self.learns:
             raise AnechoicError(f"{self.label} comes with no trained model: train it in a recipe")
         return {}
+
+    def charts(self, parameters: Parameters) -> Sequence[Chart]:
+        """Figures of what was learnt, for the report."""
+        return ()
 
 
 @dataclass(frozen=True, eq=False)

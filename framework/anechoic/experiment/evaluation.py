@@ -1,0 +1,224 @@
+"""Takes a batch of test utterances through a condition, an enhancer, recognisers and metrics."""
+
+import contextlib
+import functools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Generic, Literal, TypedDict, TypeVar
+
+import numpy as np
+
+from anechoic.audio import SAMPLE_RATE, Samples, open_audio
+from anechoic.contracts.data import Degradation, Draw, degrade
+from anechoic.contracts.enhancement import Enhancer
+from anechoic.contracts.recognition import AcousticModel, Floats
+from anechoic.contracts.scoring import Metric, Trial
+from anechoic.contracts.training import Parameters, Trainable
+from anechoic.errors import AnechoicError
+from anechoic.experiment.cache import Cache
+from anechoic.experiment.failure import Failure, blaming
+from anechoic.experiment.fitting import load_parameters
+from anechoic.experiment.splitting import Item
+from anechoic.text import normalise_words
+
+_TEST_DRAWS = 1
+"""Sets the test's random numbers apart from those of training."""
+_WARM_UP = SAMPLE_RATE // 2
+
+Kind = TypeVar("Kind", bound=Trainable)
+
+
+class Entry(TypedDict):
+    """What the cache keeps of one step on one batch."""
+
+    processor_seconds: float
+    durations: list[float]
+    hypotheses: list[list[str]] | None
+    scores: dict[str, list[Any]]
+    """By the metric's key: for each utterance None, or its total, count and parts."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stage(Generic[Kind]):
+    """An enhancer or a model, with where its parameters are."""
+
+    key: str
+    component: Kind
+    source: Path | Literal["bundled"] | None
+    fit: str | None = None
+    """The key of the training that writes `source`."""
+
+    @property
+    def ready(self) -> bool:
+        """Whether its parameters can be read yet."""
+        return not isinstance(self.source, Path) or self.source.exists()
+
+    def parameters(self) -> Parameters:
+        """Read its parameters."""
+        if isinstance(self.source, Path):
+            return load_parameters(self.component, self.source)
+        return self.component.bundled() if self.source else {}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A few test items in one condition. Batches with one key are the same."""
+
+    key: str
+    items: Sequence[Item] = field(compare=False)
+    degradations: tuple[Degradation, ...] = field(compare=False)
+    seed: int = field(compare=False)
+    data: Path = field(compare=False)
+
+    def trial(self, item: Item) -> Trial:
+        """An item as the condition leaves it."""
+        clean = item.load()
+        quiet = [step for step in self.degradations if not step.additive]
+        degraded = noise_free = degrade(clean, self.degradations, self._draw(item))
+        if len(quiet) < len(self.degradations):
+            noise_free = degrade(clean, quiet, self._draw(item))
+        return Trial(clean, degraded, degraded=degraded, noise_free=noise_free, words=item.words)
+
+    def _draw(self, item: Item) -> Draw:
+        rng = np.random.default_rng([self.seed, item.place, _TEST_DRAWS])
+        return Draw(item.id, item.place, rng, self.data)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One entry of the cache: a batch after its enhancer, or after that and a model."""
+
+    key: str
+    batch: Batch
+    enhancer: Stage[Enhancer] | None
+    model: Stage[AcousticModel] | None
+    metrics: dict[str, tuple[Metric, Mapping[str, str]]]
+    """By key: a metric, and the words that it scores as others."""
+
+    @property
+    def stages(self) -> list[Stage[Any]]:
+        """Its enhancer and its model, where it has them."""
+        return [stage for stage in (self.enhancer, self.model) if stage]
+
+    def is_complete(self, entry: Entry | None) -> bool:
+        """Whether `entry` has all of its metrics."""
+        return entry is not None and self.metrics.keys() <= entry["scores"].keys()
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The task of taking steps that share a batch and an enhancer."""
+
+    steps: Sequence[Step]
+    cache: Cache
+
+    def __call__(self) -> dict[str, Entry | Failure]:
+        """Return each step's entry by its key, but for steps whose training is not finished."""
+        ready = [step for step in self.steps if all(stage.ready for stage in step.stages)]
+        if not ready:
+            return {}
+        trials, seconds = enhanced(_spoilt(ready[0].batch), ready[0].enhancer)
+        entries: dict[str, Entry | Failure] = {}
+        for step in ready:
+            try:
+                entries[step.key] = self._take(step, trials, seconds)
+            except Exception as error:
+                entries[step.key] = Failure.of(error)
+        return entries
+
+    def _take(self, step: Step, trials: Sequence[Trial], seconds: float) -> Entry:
+        entry: Entry | None = self.cache.read("scores", step.key)
+        if entry is None:
+            durations = [len(trial.clean) / SAMPLE_RATE for trial in trials]
+            entry = Entry(
+                processor_seconds=seconds, durations=durations, hypotheses=None, scores={}
+            )
+            if step.model:
+                entry["hypotheses"], entry["processor_seconds"] = _recognize(step.model, trials)
+        try:
+            for key, (metric, same) in step.metrics.items():
+                if key not in entry["scores"]:
+                    judged = _with_words(trials, entry["hypotheses"], same)
+                    entry["scores"][key] = list(_scores(metric, judged, step.batch.items))
+        finally:
+            self.cache.write("scores", step.key, entry)
+        return entry
+
+
+def alike(words: Sequence[str] | None, same: Mapping[str, str]) -> tuple[str, ...] | None:
+    """`words`, with each that is scored as another replaced by that one."""
+    return None if words is None else tuple(same.get(word, word) for word in words)
+
+
+def enhanced(trials: Sequence[Trial], stage: Stage[Enhancer] | None) -> tuple[list[Trial], float]:
+    """The trials after an enhancer, and the processor seconds that it took."""
+    if stage is None:
+        return list(trials), 0.0
+    from anechoic.experiment.timing import timed
+
+    done, total = [], 0.0
+    with blaming(stage.component):
+        parameters = stage.parameters()
+        for trial in trials:
+            call = functools.partial(_enhance, stage.component, parameters, trial)
+            (samples, coloration), seconds = timed(call)
+            if samples.shape != trial.processed.shape or not np.isfinite(samples).all():
+                raise AnechoicError("its output has another length, or samples that are not finite")
+            done.append(replace(trial, processed=samples, coloration=coloration))
+            total += seconds
+    return done, total
+
+
+@functools.lru_cache(maxsize=1)  # The systems of a batch follow each other.
+def _spoilt(batch: Batch) -> list[Trial]:
+    return [batch.trial(item) for item in batch.items]
+
+
+def _enhance(
+    enhancer: Enhancer, parameters: Parameters, trial: Trial
+) -> tuple[Samples, Floats | None]:
+    # Each component gets copies: one that writes to its input must not spoil the next one's.
+    recording = open_audio(trial.processed.copy())
+    clean = [open_audio(trial.clean.copy())] if enhancer.oracle else []
+    correction = enhancer.analyse([recording], parameters, clean)
+    blocks = [np.zeros((0, 1), np.float32), *correction.apply(recording)]
+    return np.concatenate(blocks, dtype=np.float32)[:, 0], correction.coloration
+
+
+def _recognize(
+    stage: Stage[AcousticModel], trials: Sequence[Trial]
+) -> tuple[list[list[str]], float]:
+    from anechoic.experiment.timing import timed
+
+    with blaming(stage.component):
+        recognizer = stage.component.recognizer(stage.parameters())
+        first = trials[0].processed
+        with contextlib.suppress(AnechoicError):  # It may refuse so short a signal.
+            recognizer.recognize([first[len(first) // 2 :][:_WARM_UP].copy()])
+        found, seconds = timed(lambda: recognizer.recognize([t.processed.copy() for t in trials]))
+        if len(found) != len(trials):
+            raise AnechoicError(f"it gave {len(found)} results for {len(trials)} signals")
+        return [list(normalise_words(" ".join(w.text for w in words))) for words in found], seconds
+
+
+def _with_words(
+    trials: Sequence[Trial], hypotheses: list[list[str]] | None, same: Mapping[str, str]
+) -> Iterator[Trial]:
+    for place, trial in enumerate(trials):
+        hypothesis = alike(hypotheses[place], same) if hypotheses else None
+        yield replace(trial, words=alike(trial.words, same), hypothesis=hypothesis)
+
+
+def _scores(metric: Metric, trials: Iterator[Trial], items: Sequence[Item]) -> Iterator[Any]:
+    with blaming(metric):
+        for trial, item in zip(trials, items, strict=True):
+            score = metric.score(trial)
+            if score is None:
+                yield None
+                continue
+            parts = {name: float(part) for name, part in score.parts.items()}
+            if not all(map(math.isfinite, [score.total, score.count, *parts.values()])):
+                raise AnechoicError(f"its score of {item.id} is not finite")
+            yield [float(score.total), float(score.count), parts]

@@ -1,0 +1,128 @@
+"""The files that a run leaves."""
+
+import contextlib
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from anechoic.experiment import tables
+from anechoic.experiment.cache import digest
+from anechoic.experiment.planning import Job
+from anechoic.experiment.results import Results
+from anechoic.files import atomically
+from anechoic.model_file import Model
+
+
+def write_results(results: Results, out: Path) -> None:
+    """Write the figures, the scores of each utterance, the tables and the resolved recipe."""
+    _write_csv(out / "results.csv", _figures(results))
+    _write_csv(out / "utterances.csv", _utterances(results))
+    texts = {
+        "tables.md": tables.markdown(results),
+        "tables.tex": tables.latex(results),
+        "resolved.yaml": results.recipe.to_yaml(),
+        "notes.txt": "".join(f"{line}\n" for line in results.remarks()),
+    }
+    for name, text in texts.items():
+        with atomically(out / name) as partial:
+            partial.write_text(text, encoding="utf-8")
+
+
+def save_models(jobs: Sequence[Job], out: Path) -> None:
+    """Save what each system learnt, as ``models/SYSTEM/PART[-CONDITION][-foldN].npz``."""
+    stages: dict[tuple[str, str], dict[tuple[str, int], Any]] = {}
+    for job in jobs:
+        for fold, pair in job.stages.items():
+            for part, stage in zip(("enhancer", "model"), pair, strict=True):
+                if stage and stage.fit and stage.ready:
+                    stages.setdefault((job.cell.system, part), {})[job.cell.condition, fold] = stage
+    for (system, part), trained in stages.items():
+        folds = {fold for _, fold in trained}
+        by_condition = len({(fold, stage.fit) for (_, fold), stage in trained.items()}) > len(folds)
+        files = {}
+        for (condition, fold), stage in trained.items():
+            name = (
+                f"{part}-{_file_name(condition)}"
+                if by_condition or stage.component.needs_condition
+                else part
+            )
+            files[f"{name}-fold{fold}" if len(folds) > 1 else name] = stage
+        for name, stage in files.items():
+            path = out / "models" / _file_name(system) / f"{name}.npz"
+            Model(stage.component, stage.parameters()).save(path)
+
+
+def _file_name(name: str) -> str:
+    """A name that is safe in a path on any system, and still tells names apart."""
+    safe = re.sub(r"[^\w=,+\[\]().-]|^\.|\.$", "_", name)[:60]
+    return name if name and safe == name else f"{safe}-{digest(name)[:6]}"
+
+
+def _figures(results: Results) -> Iterator[Sequence[Any]]:
+    estimates = (e for cell in results.cells.values() for e in cell.estimates.values())
+    parts = list(dict.fromkeys(part for estimate in estimates for part in estimate.parts))
+    columns = ["value", "low", "high", "count", "base", "p_value", "best", *parts]
+    yield ["system", "condition", "metric", *columns, "oracle", "status", "reason"]
+    for cell in results.cells.values():
+        oracle = int(results.recipe.systems[cell.system].oracle)
+        for measure in results.measures:
+            values: list[Any] = [None] * len(columns)
+            if e := cell.estimates.get(measure.label):
+                values = [e.value, *(e.interval or (None, None)), e.count, e.base, e.p_value]
+                values += [int(e.best), *map(e.parts.get, parts)]
+            yield [
+                cell.system,
+                cell.condition,
+                measure.label,
+                *values,
+                oracle,
+                cell.status,
+                cell.reason,
+            ]
+
+
+def _utterances(results: Results) -> Iterator[Sequence[Any]]:
+    labels = [measure.label for measure in results.measures if measure.judges != "time"]
+    yield [
+        "system",
+        "condition",
+        "utterance",
+        "speaker",
+        "fold",
+        "seconds",
+        "words",
+        "hypothesis",
+        *labels,
+    ]
+    for cell in results.cells.values():
+        for each in cell.outcomes:
+            scores = (each.scores.get(label) for label in labels)
+            values = [s.total / s.count if s and s.count else None for s in scores]
+            words = [" ".join(words or ()) for words in (each.words, each.hypothesis)]
+            yield [
+                cell.system,
+                cell.condition,
+                each.id,
+                each.speaker,
+                each.fold,
+                each.seconds,
+                *words,
+                *values,
+            ]
+
+
+def _write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    with atomically(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([_as_text(value) for value in row] for row in rows)
+
+
+def _as_text(value: Any) -> Any:
+    """Keep a spreadsheet from taking a user's text for a formula."""
+    if not (isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r"))):
+        return value
+    with contextlib.suppress(ValueError):
+        float(value)
+        return value
+    return f"'{value}"

@@ -1,0 +1,202 @@
+"""The results as tables: systems down, conditions across, in the terminal, Markdown and LaTeX."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from anechoic.experiment.results import Cell, Measure, Results
+from anechoic.experiment.statistics import LEVEL
+
+LEGEND = (
+    "In brackets: the 95 % bootstrap interval over speakers. Bold: the best, and those no different"
+    " by Wilcoxon's test. *: differs from the base (paired over speakers, Holm-corrected p < 0.05)."
+)
+_MISSING = {"done": "–", "inapplicable": "–", "skipped": "skipped", "failed": "FAILED"}
+_LATEX = {char: f"\\{char}" for char in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One cell of a table, as text."""
+
+    value: str
+    interval: str = ""
+    best: bool = False
+    significant: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """One measure of all systems in all conditions."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[tuple[str, Sequence[Figure]]]
+
+
+def tables(results: Results) -> Iterator[Table]:
+    """A table for each measure, and one for its parts, without empty rows and columns."""
+    for measure in results.measures:
+        shown = [cell for cell in results.cells.values() if _belongs(cell, measure, results)]
+        estimates = [c.estimates[measure.label] for c in shown if measure.label in c.estimates]
+        if not estimates:
+            continue
+        present = {cell.condition for cell in shown}
+        columns = [name for name in results.recipe.conditions if name in present]
+        rows = [
+            (_row_name(system, results), [results.cells[system, name] for name in columns])
+            for system in dict.fromkeys(cell.system for cell in shown)
+        ]
+        largest = max(abs(estimate.value) for estimate in estimates)
+        decimals = 1 if measure.unit == "%" else min(3, _decimals(largest / 10, digits=2))
+        decimals = decimals if measure.unit == "%" else max(decimals, 2)
+        name = f"{measure.label}, {measure.unit}" if measure.unit else measure.label
+        title = f"{name} ({'higher' if measure.higher_is_better else 'lower'} is better"
+        if bases := dict.fromkeys(estimate.base for estimate in estimates if estimate.base):
+            title += f"; base: {', '.join(bases)}"
+        figures = [(row, [_figure(c, measure, decimals) for c in cells]) for row, cells in rows]
+        yield Table(f"{title})", columns, figures)
+        if parts := list(dict.fromkeys(part for estimate in estimates for part in estimate.parts)):
+            figures = [
+                (row, [_parts(c, measure, parts, decimals) for c in cells]) for row, cells in rows
+            ]
+            yield Table(f"{name}: {' / '.join(parts)}", columns, figures)
+
+
+def print_tables(results: Results, console: Console) -> None:
+    """Print the description and the tables. One too wide for the console goes on below."""
+    if results.recipe.description:
+        console.print(Text(results.recipe.description), end="\n\n")
+    printed = list(tables(results))
+    for table in printed:
+        console.print(Text(table.title, "bold"))
+        for places in _fitting(table, console.width):
+            headers = [Text(""), *(Text(table.columns[place]) for place in places)]
+            grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for header in headers:
+                grid.add_column(header, justify="right" if header else "left", overflow="fold")
+            for name, figures in table.rows:
+                grid.add_row(Text(name), *(_styled(figures[p], table, p) for p in places))
+            console.print(grid, "")
+    if printed:
+        console.print(Text(LEGEND, "dim"))
+
+
+def markdown(results: Results) -> str:
+    """The tables as Markdown."""
+    lines = [_for_markdown(results.recipe.description), ""] if results.recipe.description else []
+    for table in tables(results):
+        lines += [f"**{_for_markdown(table.title)}**", ""]
+        lines.append(f"| System | {' | '.join(map(_for_markdown, table.columns))} |")
+        lines.append("|---|" + "--:|" * len(table.columns))
+        for name, figures in table.rows:
+            cells = (_marked(figure, "**{}**", "\\*", " {}") for figure in figures)
+            lines.append(f"| {_for_markdown(name)} | {' | '.join(cells)} |")
+        lines.append("")
+    return "\n".join([*lines, _for_markdown(LEGEND), ""])
+
+
+def latex(results: Results) -> str:
+    """The tables as LaTeX, for the package booktabs."""
+    lines = [r"% Needs \usepackage{booktabs}"]
+    for table in tables(results):
+        legend = f" {LEGEND}" if any(f.best for _, row in table.rows for f in row) else ""
+        caption = _for_latex(f"{table.title}.{legend}")
+        lines += [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
+        lines += [rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}", r"\toprule"]
+        lines += [" & ".join(["System", *map(_for_latex, table.columns)]) + r" \\", r"\midrule"]
+        for name, figures in table.rows:
+            cells = (_marked(f, r"\textbf{{{}}}", "$^*$", r" {{\scriptsize {}}}") for f in figures)
+            lines.append(" & ".join([_for_latex(name), *cells]).replace("–", "--") + r" \\")
+        lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+    return "\n".join(lines)
+
+
+def _belongs(cell: Cell, measure: Measure, results: Results) -> bool:
+    if cell.status in ("done", "inapplicable"):
+        return measure.label in cell.estimates
+    return results.recipe.systems[cell.system].gives(measure.judges)
+
+
+def _row_name(system: str, results: Results) -> str:
+    return f"{system} (needs clean speech)" if results.recipe.systems[system].oracle else system
+
+
+def _decimals(value: float, digits: int) -> int:
+    return max(0, digits - 1 - math.floor(math.log10(value))) if value > 0 else digits
+
+
+def _figure(cell: Cell, measure: Measure, decimals: int) -> Figure:
+    estimate = cell.estimates.get(measure.label)
+    if estimate is None:
+        return Figure(_MISSING[cell.status])
+    if measure.judges == "time":
+        return Figure(f"{estimate.value:.{min(6, _decimals(estimate.value, digits=2))}f}")
+    ends = ", ".join(f"{end:z.{decimals}f}" for end in estimate.interval or ())
+    significant = estimate.p_value is not None and estimate.p_value < LEVEL
+    return Figure(
+        f"{estimate.value:z.{decimals}f}", ends and f"[{ends}]", estimate.best, significant
+    )
+
+
+def _parts(cell: Cell, measure: Measure, names: Sequence[str], decimals: int) -> Figure:
+    estimate = cell.estimates.get(measure.label)
+    if estimate is None:
+        return Figure(_MISSING[cell.status])
+    return Figure(" / ".join(f"{estimate.parts.get(name, 0):.{decimals}f}" for name in names))
+
+
+def _styled(figure: Figure, table: Table, place: int) -> Text:
+    text = Text.assemble((figure.value, "bold" if figure.best else ""))
+    if width := max(len(figures[place].interval) for _, figures in table.rows):
+        text.append("* " if figure.significant else "  ")
+        text.append(figure.interval.rjust(width, "\N{NO-BREAK SPACE}"), "dim")
+    return text
+
+
+def _fitting(table: Table, width: int) -> Iterator[list[int]]:
+    """The places of the columns, in groups that fit beside the systems' names."""
+    free = room = width - max(len(name) for name, _ in table.rows)
+    group: list[int] = []
+    for place, column in enumerate(table.columns):
+        figures = [row[place] for _, row in table.rows]
+        widest = max(len(f.value) for f in figures) + 2 + max(len(f.interval) for f in figures)
+        needed = 3 + max(len(column), widest)
+        if group and needed > free:
+            yield group
+            group, free = [], room
+        group.append(place)
+        free -= needed
+    yield group
+
+
+def _marked(figure: Figure, bold: str, star: str, interval: str) -> str:
+    value = bold.format(figure.value) if figure.best else figure.value
+    return (
+        value + star * figure.significant + (figure.interval and interval.format(figure.interval))
+    )
+
+
+def _for_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
+
+
+def _for_latex(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(_LATEX))

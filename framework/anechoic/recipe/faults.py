@@ -1,0 +1,87 @@
+"""Turns pydantic's findings into messages with the file, the line and the nearest valid names."""
+
+import typing
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from anechoic.component import Component
+from anechoic.errors import AnechoicError
+from anechoic.recipe.document import Text
+from anechoic.recipe.model import Condition, Recipe, System, suggestion
+from anechoic.registry import registry
+
+_SHOWN = 8
+_RESOLVED_EARLIER = {Recipe: ["extends"], System: ["grid", "vary"], Condition: ["grid", "vary"]}
+_PLAINER = {
+    "missing": "is missing",
+    "model_type": "should be a mapping of keys to values",
+    "dict_type": "should be a mapping of keys to values",
+    "tuple_type": "should be a list",
+}
+
+
+def explain(error: ValidationError, written: Mapping[str, Any], name: str) -> AnechoicError:
+    """Describe what is wrong with the recipe called `name`, whose plain data is `written`."""
+    # A misspelt key explains a missing one, so it comes first.
+    findings = sorted(error.errors()[:500], key=lambda each: each["type"] != "extra_forbidden")
+    lines: dict[tuple[str, str, str], str] = {}
+    for finding in findings:
+        place, path, message = _describe(finding, written, name)
+        # All entries of a sweep repeat its fault.
+        lines.setdefault((place, path[-1], message), f"{place}: {'.'.join(path)}: {message}")
+    return AnechoicError("\n".join(list(lines.values())[:_SHOWN]))
+
+
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    """The sections and kinds of component that a type holds."""
+    if typing.get_origin(annotation) is None and isinstance(annotation, type):
+        if issubclass(annotation, BaseModel):
+            yield annotation
+        return
+    for argument in typing.get_args(annotation):
+        yield from models_in(argument)
+
+
+def chosen_class(model: type[BaseModel], spec: Any) -> type[BaseModel]:
+    """The class that validates `spec`: for a kind of component, the one that it names."""
+    if issubclass(model, Component) and "kind" in vars(model) and isinstance(spec, Mapping):
+        offers = registry().claims(model.kind, str(spec.get("name")))
+        return offers[0].component if offers else model
+    return model
+
+
+def _describe(finding: ErrorDetails, written: Any, place: str) -> tuple[str, list[str], str]:
+    value, path = written, []
+    model: type[BaseModel] = Recipe
+    inside = True  # Whether `value` is an instance of `model`, and not a collection of them.
+    for step in finding["loc"]:
+        if isinstance(value, Mapping) and step in value:
+            place = _place(next(key for key in value if key == step), place)
+            if inside and step in (model := chosen_class(model, value)).model_fields:
+                annotation = model.model_fields[str(step)].annotation
+                model = next(models_in(annotation), model)
+                inside = typing.get_origin(annotation) is not dict
+            else:
+                inside = True
+            value = value[step]
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        elif finding["type"] != "missing":
+            continue  # The step names a branch of a union, or a list that was left out.
+        path.append(str(step))
+        place = _place(value.get("name") if isinstance(value, Mapping) else value, place)
+
+    message = _PLAINER.get(finding["type"], finding["msg"].removeprefix("Value error, "))
+    if finding["type"] == "extra_forbidden":
+        known = [*model.model_fields, *_RESOLVED_EARLIER.get(model, [])]
+        message = f"unknown key; {suggestion(path[-1], known) if known else 'it has no options'}"
+    elif message.startswith("Input ") and isinstance(finding["input"], str):
+        message = f"{message.removeprefix('Input ').partition(', unable')[0]}, not {value!r:.60}"
+    return place, path or ["the recipe"], message.removeprefix("Input ")
+
+
+def _place(value: Any, otherwise: str) -> str:
+    return value.place if isinstance(value, Text) else otherwise

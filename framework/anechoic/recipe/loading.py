@@ -1,0 +1,166 @@
+"""From a name, a file or a mapping to a checked recipe."""
+
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from anechoic.contracts.enhancement import Enhancer
+from anechoic.contracts.recognition import AcousticModel
+from anechoic.contracts.training import Trainable
+from anechoic.errors import AnechoicError
+from anechoic.model_file import load_model
+from anechoic.recipe import sweeps
+from anechoic.recipe.document import Text, fault, read_document
+from anechoic.recipe.editing import merge, override
+from anechoic.recipe.faults import chosen_class, explain, models_in
+from anechoic.recipe.model import Condition, Recipe, System, matching, suggestion
+from anechoic.registry import use_plugin_files
+
+MAX_EXTENSIONS = 8
+
+
+def built_in_recipes() -> dict[str, Path]:
+    """The recipes that come with anechoic, by name."""
+    files = (Path(str(file)) for file in resources.files("anechoic_recipes").iterdir())
+    return {file.stem: file for file in sorted(files) if file.suffix == ".yaml"}
+
+
+def locate(name: str | Path) -> Path:
+    """The file that a path or a built-in recipe's name means."""
+    path, built_in = _path(name), built_in_recipes()
+    if str(name) in built_in and not path.is_file():
+        return built_in[str(name)]
+    if not path.exists():
+        raise fault(
+            name, f"no file or built-in recipe is called {name}; {suggestion(str(name), built_in)}"
+        )
+    return path if isinstance(name, Text) else Path(name).expanduser()
+
+
+def load_recipe(
+    source: str | Path | Mapping[str, Any],
+    overrides: Sequence[str] = (),
+    *,
+    allow_code: bool = False,
+) -> Recipe:
+    """Read a recipe, apply ``KEY=VALUE`` overrides, expand its sweeps and check all of it."""
+    file = None if isinstance(source, Mapping) else locate(source)
+    written = _extended(source if file is None else read_document(file), [file] if file else [])
+    written.setdefault("conditions", {"clean": {}})
+    for assignment in [overrides] if isinstance(overrides, str) else overrides:
+        written = override(written, assignment)
+    _load_plugins(written.get("plugins") or [], allow_code)
+
+    systems, conditions = sweeps.expand(
+        _entries(written, "systems"), _entries(written, "conditions")
+    )
+    written["systems"] = {name: _with_saved_components(each) for name, each in systems.items()}
+    written["conditions"] = {name: _with_data(each, written) for name, each in conditions.items()}
+    written = _with_default_names(Recipe, written)
+    try:
+        recipe = Recipe.model_validate(written)
+    except ValidationError as error:
+        raise explain(error, written, str(file or "the recipe")) from None
+    _check_references(recipe, written)
+    return recipe
+
+
+def _path(name: str | Path) -> Path:
+    return Path(getattr(name, "folder", ""), Path(name).expanduser())
+
+
+def _extended(written: Any, files: list[Path]) -> dict[str, Any]:
+    if not isinstance(written, Mapping) or not written:
+        where = files[-1] if files else "the recipe"
+        raise AnechoicError(
+            f"{where}: expected `data:` and `systems:`; see `anechoic recipes demo`"
+        )
+    written = dict(written)
+    parent = written.pop("extends", None)
+    if parent is None:
+        return written
+    if not isinstance(parent, str | Path):
+        raise AnechoicError("`extends` takes the name of one built-in recipe or file")
+    file = locate(parent)
+    if any(file.samefile(other) for other in files) or len(files) > MAX_EXTENSIONS:
+        raise fault(parent, f"recipes extend each other in a circle, or over {MAX_EXTENSIONS} deep")
+    return dict(merge(_extended(read_document(file), [*files, file]), written))
+
+
+def _load_plugins(names: Any, allowed: bool) -> None:
+    names = names if isinstance(names, list | tuple) else [names]
+    if not all(isinstance(name, str | Path) for name in names):
+        raise AnechoicError("`plugins` takes a list of Python files")
+    if names and not allowed:
+        raise fault(
+            names[0], f"this recipe runs the code in {names[0]}; if you trust it, pass --allow-code"
+        )
+    use_plugin_files(map(_path, names))
+
+
+def _entries(written: Mapping[str, Any], section: str) -> dict[str, Any]:
+    """A section without the entries that `null` removes."""
+    entries = written.get(section, {})
+    if not isinstance(entries, Mapping):
+        key = next(key for key in written if key == section)
+        raise fault(key, f"{section} should be a mapping of names to {section}")
+    return {name: entry for name, entry in entries.items() if entry is not None}
+
+
+def _with_data(condition: Any, written: Mapping[str, Any]) -> Any:
+    if isinstance(condition, Mapping) and condition.get("data"):
+        return {**condition, "data": merge(written.get("data"), condition["data"])}
+    return condition
+
+
+def _with_saved_components(system: Any) -> Any:
+    """Fill in the component of a saved file. The recipe may change its options."""
+    kinds: dict[str, type[Trainable]] = {"enhancer": Enhancer, "model": AcousticModel}
+    for part, kind in kinds.items():
+        file = system.get(f"{part}_from") if isinstance(system, Mapping) else None
+        if isinstance(file, str | Path) and file != "bundled":
+            try:
+                saved = load_model(_path(file), kind).component.spec()
+            except AnechoicError as error:
+                raise fault(file, str(error)) from None
+            change = system.get(part) or {}
+            change = {"name": change} if isinstance(change, str) else change
+            system = {**system, part: merge(saved, change)}
+    return system
+
+
+def _with_default_names(model: type[BaseModel], written: Any) -> Any:
+    """Let options without a `name`, as in ``features: {bands: 30}``, change the default."""
+    if isinstance(written, list):
+        return [_with_default_names(model, item) for item in written]
+    if not isinstance(written, Mapping):
+        return written
+    completed = dict(written)
+    for key, field in chosen_class(model, written).model_fields.items():
+        value = written.get(key)
+        if not isinstance(value, Mapping | list):
+            continue
+        inner = next(models_in(field.annotation), None)
+        if inner in (System, Condition) and isinstance(value, Mapping):
+            completed[key] = {n: _with_default_names(inner, each) for n, each in value.items()}
+        elif inner:
+            unnamed = isinstance(value, Mapping) and "name" not in value
+            value = merge(field.default, value) if unnamed else value
+            completed[key] = _with_default_names(inner, value)
+    return completed
+
+
+def _check_references(recipe: Recipe, written: Mapping[str, Any]) -> None:
+    if recipe.base is not None and recipe.base not in recipe.systems:
+        choices = suggestion(recipe.base, recipe.systems)
+        raise fault(written["base"], f"base: no system is called {recipe.base}; {choices}")
+    known = set()
+    for name in written["systems"]:
+        for pattern in recipe.systems[name].conditions or ():
+            if pattern not in known and not matching(pattern, recipe.conditions):
+                choices = suggestion(pattern, recipe.conditions)
+                raise fault(name, f"systems.{name}: no condition is called {pattern}; {choices}")
+            known.add(pattern)

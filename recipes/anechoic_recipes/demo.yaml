@@ -1,0 +1,21 @@
+description: >
+  Digits by synthetic voices in simulated rooms, so that it needs no data. The figures show how
+  the methods differ, not how well they do on real speech.
+seed: 0
+data:
+  corpus: {name: synthetic, speakers: 18, per_speaker: 10}
+  folds: 3
+  test_folds: [0]
+conditions:
+  clean: {}
+  office:
+    train: {name: convolve, responses: {name: simulated, t60: 0.5, positions: [1, 2, 3]}}
+    test: {name: convolve, responses: {name: simulated, t60: 0.5, positions: [4, 5]}}
+  hall:
+    train: {name: convolve, responses: {name: simulated, t60: 0.9, distance: 3, positions: [1, 2, 3]}}
+    test: {name: convolve, responses: {name: simulated, t60: 0.9, distance: 3, positions: [4, 5]}}
+systems:
+  clean-hmm: {model: hmm}
+  reverberant-hmm: {model: {name: hmm, speech: reverberant}}
+  unprocessed: {enhancer: none}
+metrics: [wer, fwsegsnr]
