@@ -3,13 +3,14 @@
 import unicodedata
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´", "'"))
+_SPOKEN_MARKS = "#%&@"
 _INSIDE_NUMBERS = ".,:/"
 
 
 def normalise_words(text: str) -> tuple[str, ...]:
     """Split a transcript into words, ignoring case, punctuation, spacing and Unicode form.
 
-    Accents stay, since they tell words apart. So do symbols such as ``+``, an apostrophe inside
+    Accents stay, since they tell words apart. So do symbols such as ``%``, an apostrophe inside
     a word and the marks inside a number.
     """
     lowered = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
@@ -21,7 +22,7 @@ def normalise_words(text: str) -> tuple[str, ...]:
 
 def _kept(before: str, character: str, after: str) -> str:
     category = unicodedata.category(character)
-    if not category.startswith("P") and category != "Cc":
+    if character in _SPOKEN_MARKS or not category.startswith(("P", "Cc")):
         return character
     in_word = character == "'" and before.isalnum() and after.isalnum()
     in_number = character in _INSIDE_NUMBERS and before.isdigit() and after.isdigit()

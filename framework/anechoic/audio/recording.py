@@ -42,18 +42,14 @@ class Recording(ABC):
     def blocks(self) -> Iterator[Samples]:
         """Yield the audio from its start, as ``(samples, channels)`` blocks."""
 
-    def mono_blocks(self) -> Iterator[Samples]:
-        """Yield the audio from its start, mixed to mono in a way that cancels nothing."""
-        for block in self.blocks():
-            yield block[:, 0] if self.channels == 1 else block @ self._mono_weights
-
-    def speech_blocks(self) -> Iterator[Samples]:
-        """Yield the audio from its start, mono and at `SAMPLE_RATE`."""
-        if self.rate == SAMPLE_RATE:
-            yield from self.mono_blocks()
+    def speech_blocks(self, rate: int = SAMPLE_RATE) -> Iterator[Samples]:
+        """Yield the audio from its start at `rate`, mixed to mono in a way that cancels nothing."""
+        mono = (b[:, 0] if self.channels == 1 else b @ self._mono_weights for b in self.blocks())
+        if self.rate == rate:
+            yield from mono
             return
-        resampler = soxr.ResampleStream(self.rate, SAMPLE_RATE, 1)
-        yield from map(resampler.resample_chunk, self.mono_blocks())
+        resampler = soxr.ResampleStream(self.rate, rate, 1)
+        yield from map(resampler.resample_chunk, mono)
         yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from anechoic import Corpus, Utterance, require_data
+from anechoic import AnechoicError, Corpus, Utterance, require_data
 
 
 class An4(Corpus):
@@ -19,8 +19,11 @@ def _read_part(data: Path, part: str) -> list[Utterance]:
     def lines(suffix: str) -> list[str]:
         return require_data(data, "an4", "etc", f"an4_{part}.{suffix}").read_text().splitlines()
 
+    stems, transcripts = lines("fileids"), lines("transcription")
+    if len(stems) != len(transcripts):
+        raise AnechoicError(f"{data / 'an4'}: its lists of files and transcripts do not match")
     utterances = []
-    for stem, transcript in zip(lines("fileids"), lines("transcription"), strict=True):
+    for stem, transcript in zip(stems, transcripts, strict=True):
         audio = data / "an4" / "wav" / f"{stem}.flac"
         if not audio.exists():
             audio = require_data(data, "an4", "wav", f"{stem}.wav")

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from anechoic import Response, Responses, require_data
+from anechoic import AnechoicError, Response, Responses, require_data
 from anechoic_plugins.responses.prepare import prepare
 
 _RATE = 48_000
@@ -32,11 +32,19 @@ class Air(Responses):
         return self
 
     def load(self, data: Path) -> list[Response]:
-        from scipy.io import loadmat
-
         positions = sorted(set(self.positions)) or range(1, _POSITIONS[self.room] + 1)
         paths = [
             require_data(data, "air", f"air_binaural_{self.room}_{channel}_{head}_{position}.mat")
             for channel, head, position in product((0, 1), (0, 1), positions)
         ]
-        return [prepare(path.stem, loadmat(path)["h_air"].ravel(), _RATE) for path in paths]
+        return [_read(path) for path in paths]
+
+
+def _read(path: Path) -> Response:
+    from scipy.io import loadmat
+
+    try:
+        samples = loadmat(path)["h_air"].ravel()
+    except Exception as error:  # loadmat has no one error for a damaged file.
+        raise AnechoicError(f"{path}: is damaged ({error})") from None
+    return prepare(path.stem, samples, _RATE)

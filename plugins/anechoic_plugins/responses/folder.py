@@ -4,12 +4,23 @@ from pathlib import Path
 
 import numpy as np
 
-from anechoic import LocalPath, Response, Responses, open_audio, require_data
+from anechoic import (
+    AnechoicError,
+    LocalPath,
+    Response,
+    Responses,
+    audio_files,
+    open_audio,
+    require_data,
+)
 from anechoic_plugins.responses.prepare import prepare
+
+_LONGEST_SECONDS = 60
+_DEAD_ENERGY = 1e-4
 
 
 class Folder(Responses):
-    """Your own impulse responses: the first channel of each audio file, sorted by path."""
+    """Your own impulse responses: the first live channel of each audio file, sorted by path."""
 
     name = "folder"
 
@@ -30,9 +41,17 @@ class Devices(Responses):
 
 
 def _read_all(path: Path) -> list[Response]:
-    return [_read(file) for file in ([path] if path.is_file() else sorted(path.rglob("*.wav")))]
+    files = [path] if path.is_file() else audio_files(path)
+    if not files:
+        raise AnechoicError(f"{path}: holds no audio files")
+    return [_read(file) for file in files]
 
 
 def _read(file: Path) -> Response:
     recording = open_audio(file)
-    return prepare(str(file), np.concatenate(list(recording.blocks()))[:, 0], recording.rate)
+    if recording.length > _LONGEST_SECONDS * recording.rate:
+        raise AnechoicError(f"{file}: an impulse response may last {_LONGEST_SECONDS} s at most")
+    channels = np.concatenate([np.zeros((0, recording.channels)), *recording.blocks()]).T
+    energies = channels.var(axis=1) if recording.length else np.zeros(1)
+    first_live = np.argmax(energies >= _DEAD_ENERGY * energies.max())
+    return prepare(str(file.resolve()), channels[first_live], recording.rate)
