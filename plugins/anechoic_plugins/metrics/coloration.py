@@ -27,4 +27,6 @@ class FilterError(Metric):
         if truth is None or estimate is None:
             return None
         hertz = np.linspace(0, SAMPLE_RATE / 2, len(truth))
-        return Score(float((estimate - truth)[(hertz >= _LOWEST_HZ) & (hertz <= _HIGHEST_HZ)].std()))
+        return Score(
+            float((estimate - truth)[(hertz >= _LOWEST_HZ) & (hertz <= _HIGHEST_HZ)].std())
+        )

@@ -18,7 +18,7 @@ _MODULATION_Q = 2
 _SPEECH_MODULATIONS = 4
 _FRAME_SECONDS = 0.256
 _SHIFT_SECONDS = 0.064
-_BANDS_AT_ONCE = 4  # SciPy's FFT transforms this many rows in one vector.
+_RINGING_SECONDS = 0.128  # The narrowest gammatone has died away by then.
 
 
 class Srmr(Metric):
@@ -86,25 +86,26 @@ def _modulation_filters(rate: int) -> Doubles:
 
 def _modulation_energies(speech: Doubles, gammatones: Doubles, rate: int) -> Doubles:
     """The energy of each band's envelope in each modulation band: ``(bands, filters)``."""
-    from scipy import fft
+    from anechoic_plugins.metrics.srmr_filters import gammatone, modulation_energies
 
-    from anechoic_plugins.metrics.srmr_filters import gammatone_bands, modulation_energies
-
-    # The Hilbert transform is circular over the signal's own length, which may be a large prime.
-    # Convolving with its kernel at a fast length gives the same result several times sooner.
-    length = len(speech)
-    kernel = fft.irfft(np.full(length // 2 + 1, -1j, np.complex64), length)
-    size = fft.next_fast_len(2 * length, real=True)
-    hilbert = fft.rfft(np.concatenate([kernel, np.zeros(size - 2 * length, np.float32), kernel]))
-
+    # Filtering and the circular Hilbert transform commute, so one long FFT serves all the bands.
+    # Only the ringing that is cut off after the last sample has to be taken out again.
+    length, ringing = len(speech), math.ceil(_RINGING_SECONDS * rate)
+    pair = np.stack([np.pad(speech, ringing), np.pad(_hilbert(speech), ringing, mode="wrap")])
+    near = min(length, 4 * ringing)
+    around_the_start = np.fft.ifftshift(np.arange(near) - near // 2)
     weights, filters = _frame_weights(length, rate), _modulation_filters(rate)
     energies = []
-    for first in range(0, _BANDS, _BANDS_AT_ONCE):
-        bands = gammatone_bands(speech, gammatones[first : first + _BANDS_AT_ONCE], size)
-        spectra = fft.rfft(bands)
-        spectra *= hilbert
-        energies.append(modulation_energies(bands, fft.irfft(spectra, size), filters, weights))
-    return np.concatenate(energies)
+    for coefficients in gammatones:
+        real, imaginary = (gammatone(signal, coefficients)[ringing:] for signal in pair)
+        cut_off = np.bincount(np.arange(ringing) % near, real[length:], near)
+        imaginary[:length][around_the_start] -= _hilbert(cut_off)
+        energies.append(modulation_energies(real, imaginary, filters, weights))
+    return np.array(energies)
+
+
+def _hilbert(signal: NDArray[np.floating]) -> Doubles:
+    return np.fft.irfft(-1j * np.fft.rfft(signal), len(signal))
 
 
 def _frame_weights(length: int, rate: int) -> Doubles:
