@@ -82,10 +82,13 @@ def test_memos_and_videos_keep_length_tags_and_picture(tmp_path, sound, encode, 
         with av.open(str(path)) as container:
             return [bytes(p) for p in container.demux() if p.stream.type == "video"]
 
-    source = encode(tmp_path / name, sound(2, 44100), 44100, picture=name.startswith("film"))
+    source = encode(tmp_path / name, sound(2.0005, 44100), 44100, picture=name.startswith("film"))
     target = tmp_path / "out" / name
     copy(source, target)
     np.testing.assert_allclose(whole(target), whole(source), rtol=0, atol=0.05)
+    memory = open_audio(sound(2.0005, 44100), 44100)
+    write_audio(tmp_path / "new.m4a", memory.blocks(), like=memory)
+    assert open_audio(tmp_path / "new.m4a").length == memory.length
     assert open_audio(target).tags["title"] == "Mémo"
     assert pictures(target) == pictures(source)
 

@@ -56,7 +56,7 @@ def semicolons(text):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        "sep=;\n" + semicolons(CLEAN).replace("0.25;1.5", "0,25;1,5"),
+        "sep=;\n" + semicolons(CLEAN).replace("0.25;1.5", "0,25;1,500"),
         semicolons(CLEAN).replace(";", "\t"),
         CLEAN.replace("audio,words,speaker,start", " Audio ,TEXT,Speaker ID,Start (s)"),
         "Audio, as recorded in May\n\n" + CLEAN.replace("\n", "\n,,,,\n\n"),
@@ -114,8 +114,8 @@ def test_an_unclear_manifest_is_refused_with_its_line(folder, text, cause):
 
 
 def test_one_speaker_in_two_spellings_is_one_speaker(folder):
-    found = manifest(folder, CLEAN.replace("010", "ANNA "))
-    assert [speaker for _, _, speaker, *_ in found] == ["ANNA", "ANNA"]
+    found = manifest(folder, CLEAN.replace("010", "ANNA. "))
+    assert [speaker for _, _, speaker, *_ in found] == ["ANNA.", "ANNA."]
 
 
 def test_whatever_a_spreadsheet_writes_is_read_back(folder):

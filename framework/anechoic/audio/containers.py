@@ -127,8 +127,11 @@ def write_container(partial: Path, suffix: str, like: Recording, blocks: Iterabl
     if source and source.codec == "alac":
         codec = source.codec
     start = round(source.start_time * like.rate) if source else 0
+    if like.length == 0:
+        raise OSError("there are no samples")
+    options = {"movie_timescale": str(like.rate)}  # Or MP4 rounds the length to milliseconds.
     try:
-        with av.open(f"file:{partial}", "w", format=muxer) as output:
+        with av.open(f"file:{partial}", "w", muxer, container_options=options) as output:
             output.metadata.update(like.tags)
             layout = av.AudioLayout(f"{like.channels}c")
             stream = output.add_stream(codec, rate=like.rate, layout=layout.name)

@@ -168,7 +168,9 @@ def write_sndfile(partial: Path, suffix: str, like: Recording, blocks: Iterable[
         complete = result.length == written and sum(map(len, ending.blocks())) == ending.length
     except soundfile.LibsndfileError as error:
         if error.code != _SYSTEM_ERROR:
-            raise OSError(_cause(error)) from None
+            raise OSError(
+                f"{major} at {like.rate} Hz, {like.channels} channels: {_cause(error)}"
+            ) from None
         complete = False
     except (AssertionError, AnechoicError):  # soundfile asserts that a write was whole.
         complete = False

@@ -54,10 +54,7 @@ def time_span(start: str, end: str) -> tuple[float, float | None]:
 
 def seconds(text: str) -> float:
     """Read ``90.5``, ``90,5``, ``1:30.5`` or ``0:01:30.5``. Raises `ValueError`."""
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
-        raise ValueError(f"the time {text!r} is ambiguous: write {readings}")
-    if match := _TIME.fullmatch(text.replace(",", ".")):
+    if match := _TIME.fullmatch(unicodedata.normalize("NFKC", text).replace(",", ".")):
         hours, minutes, rest = map(float, match.groups("0"))
         if (total := 3600 * hours + 60 * minutes + rest) < _LONGEST_TIME:
             return total
@@ -78,8 +75,8 @@ def collect(entries: Iterable[tuple[str, Utterance]], source: Path) -> list[Utte
             if key in places:
                 raise AnechoicError(f"{place}: repeats {what} of {places[key]}")
             places[key] = place
-        folded = " ".join(unicodedata.normalize("NFKC", utterance.speaker).casefold().split())
-        speaker = speakers.setdefault(folded, utterance.speaker)
+        folded = unicodedata.normalize("NFKC", utterance.speaker).casefold().rstrip(".,;")
+        speaker = speakers.setdefault(" ".join(folded.split()), utterance.speaker)
         utterances.append(replace(utterance, speaker=speaker))
     if not utterances:
         raise AnechoicError(f"{source}: holds no utterances")
