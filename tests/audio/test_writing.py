@@ -6,6 +6,7 @@ import pytest
 import soundfile
 
 from anechoic import AnechoicError, open_audio, write_audio
+from anechoic.audio.reading import SUFFIXES
 
 
 def whole(path):
@@ -93,8 +94,30 @@ def test_memos_and_videos_keep_length_tags_and_picture(tmp_path, sound, encode, 
     assert pictures(target) == pictures(source)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("b.txt", r"\.wav"), ("b.opus", "48000")])
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", sorted(SUFFIXES))
+def test_every_format_that_is_read_is_written(tmp_path, sound, suffix):
+    pytest.importorskip("av")
+    recording = open_audio(np.stack([sound(0.5, 48000)] * 2, axis=1), 48000)
+    write_audio(tmp_path / f"a{suffix}", recording.blocks(), like=recording)
+    written = open_audio(tmp_path / f"a{suffix}")
+    assert (written.rate, written.channels) == (48000, 2)
+    assert abs(written.length - 24000) <= (2048 if suffix in (".aac", ".wma") else 0)
+
+
+def test_a_tag_that_is_not_unicode_does_not_stop_the_copy(tmp_path, sound, encode):
+    memo = encode(tmp_path / "a.m4a", sound(0.3))
+    memo.write_bytes(memo.read_bytes().replace("Mémo".encode(), b"M\xe9mos"))
+    copy(memo, tmp_path / "a.flac")
+    assert open_audio(tmp_path / "a.flac").tags["title"] == "M?mos"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("b.txt", r"\.wav"), ("b.opus", "48000"), ("b.webm", "48000")]
+)
 def test_a_format_that_cannot_hold_the_audio_is_refused(tmp_path, sound, name, cause):
+    if name == "b.webm":
+        pytest.importorskip("av")
     recording = open_audio(sound(), 44100)
     with pytest.raises(AnechoicError, match=f"{name}.*{cause}"):
         write_audio(tmp_path / name, recording.blocks(), like=recording)

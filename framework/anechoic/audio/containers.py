@@ -39,6 +39,7 @@ _SAFE_OPTIONS = {
     "format_whitelist": "aac,amr,asf,avi,flv,matroska,mov,mp3,mpeg,mpegts,nistsphere,ogg,wv",
     "protocol_whitelist": "file",
 }
+_MP4_FAMILY = {"3gp", "ipod", "mov", "mp4"}
 _BITS_PER_SAMPLE = 2
 _CUT_OFF_SECONDS = 0.25
 
@@ -51,12 +52,15 @@ def _av() -> Any:
 def _opened(path: Path) -> Iterator[Any]:
     av = _av()
     try:
-        with av.open(
-            f"file:{path}", container_options=_SAFE_OPTIONS, metadata_errors="replace"
-        ) as container:
+        with av.open(f"file:{path}", container_options=_SAFE_OPTIONS) as container:
             yield container
     except av.FFmpegError as error:
         raise AnechoicError(f"{path}: is not audio, or is damaged or cut off") from error
+
+
+def _printable(tag: str) -> str:
+    """PyAV keeps bytes that are not UTF-8 as surrogates, which libsndfile cannot be given."""
+    return tag.encode(errors="replace").decode()
 
 
 class ContainerRecording(Recording):
@@ -68,11 +72,11 @@ class ContainerRecording(Recording):
             if not container.streams.audio or container.streams.audio[0].codec_context is None:
                 raise AnechoicError(f"{path}: has no sound track that can be decoded")
             stream = container.streams.audio[0]
-            self.rate, self.channels = stream.rate, stream.channels
-            self.layout: str = stream.layout.name
-            self.codec: str = stream.codec_context.name
+            decoder = stream.codec_context
+            self.rate, self.channels = decoder.rate, decoder.channels
+            self.codec: str = decoder.name
             self.start_time = (stream.start_time or 0) * stream.time_base
-            self.tags = dict(container.metadata)
+            self.tags = {key: _printable(value) for key, value in container.metadata.items()}
             self._count(container, stream)
 
     def _count(self, container: Any, stream: Any) -> None:
@@ -129,13 +133,17 @@ def write_container(partial: Path, suffix: str, like: Recording, blocks: Iterabl
     start = round(source.start_time * like.rate) if source else 0
     if like.length == 0:
         raise OSError("there are no samples")
-    options = {"movie_timescale": str(like.rate)}  # Or MP4 rounds the length to milliseconds.
+    if (rates := av.Codec(codec, "w").audio_rates) and like.rate not in rates:
+        raise OSError(f"{codec} takes {', '.join(map(str, sorted(rates)))} Hz, not {like.rate}")
+    # Without this, MP4 rounds the length to milliseconds.
+    options = {"movie_timescale": str(like.rate)} if muxer in _MP4_FAMILY else {}
     try:
         with av.open(f"file:{partial}", "w", muxer, container_options=options) as output:
             output.metadata.update(like.tags)
             layout = av.AudioLayout(f"{like.channels}c")
             stream = output.add_stream(codec, rate=like.rate, layout=layout.name)
-            stream.bit_rate = _BITS_PER_SAMPLE * min(like.rate, 48_000) * like.channels
+            bit_rate = _BITS_PER_SAMPLE * min(like.rate, 48_000) * like.channels
+            stream.codec_context.bit_rate = bit_rate
             copies = _add_other_streams(source, output) if source else {}
             output.start_encoding()
             sound = _encoded(stream, blocks, start)
@@ -166,10 +174,11 @@ def _copied(source: ContainerRecording | None, copies: dict[int, Any]) -> Iterat
 
 
 def _encoded(stream: Any, blocks: Iterable[Samples], position: int) -> Iterator[Any]:
+    rate, layout = stream.codec_context.rate, stream.codec_context.layout.name
     for block in blocks:
         interleaved = np.ascontiguousarray(block).reshape(1, -1)
-        frame = _av().AudioFrame.from_ndarray(interleaved, "flt", stream.layout.name)
-        frame.rate, frame.time_base, frame.pts = stream.rate, Fraction(1, stream.rate), position
+        frame = _av().AudioFrame.from_ndarray(interleaved, "flt", layout)
+        frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), position
         position += len(block)
         yield from stream.encode(frame)
     yield from stream.encode(None)
