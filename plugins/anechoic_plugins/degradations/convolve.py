@@ -20,11 +20,11 @@ class Convolve(Occasional):
     """Whether to draw a response at random. Otherwise utterances cycle through them."""
 
     @cached_property
-    def _loaded(self) -> dict[tuple[int, Path], Sequence[Response]]:
+    def _loaded(self) -> dict[tuple[str, Path], Sequence[Response]]:
         return {}
 
     def impulse_responses(self, data: Path) -> Sequence[Response]:
-        key = id(self.responses), data  # A `model_copy` shares the cache.
+        key = repr(self.responses), data  # A `model_copy` shares the cache.
         if key not in self._loaded:
             self._loaded[key] = self.responses.load(data)
         if not self._loaded[key]:
