@@ -113,6 +113,15 @@ def test_an_unclear_manifest_is_refused_with_its_line(folder, text, cause):
         manifest(folder, text)
 
 
+def test_a_workbook_and_a_huge_file_are_refused_unread(folder):
+    with pytest.raises(AnechoicError, match="save its sheet as CSV"):
+        manifest(folder, b"PK\x03\x04", "m.xlsx")
+    with (folder / "huge.csv").open("wb") as file:
+        file.truncate(200 << 20)
+    with pytest.raises(AnechoicError, match="200 MB; the limit"):
+        read("manifest", folder / "huge.csv")
+
+
 def test_one_speaker_in_two_spellings_is_one_speaker(folder):
     found = manifest(folder, CLEAN.replace("010", "ANNA. "))
     assert [speaker for _, _, speaker, *_ in found] == ["ANNA.", "ANNA."]

@@ -113,6 +113,19 @@ def test_rooms_arrive_from_a_zip_file(fetch, tmp_path):
     assert len(Responses.create("air", room="lecture").load(tmp_path / "data")) == 24
 
 
+def test_devices_arrive_from_two_publishers_without_their_other_files(fetch, monkeypatch, tmp_path):
+    monkeypatch.setitem(DATA_SETS, "devices", replace(DATA_SETS["devices"], count=2))
+    devices = "acoustic-simulator-4925/impulse-responses-original/devices"
+    first = {f"{devices}/adventure-kid/AK-SPKRS_001.wav": wav(), f"{devices}/other/a.wav": wav()}
+    second = {f"IR-Library-07cb/Speakers/{n}.wav": wav() for n in ("Old Cabinet Gramophone", "b")}
+    assert fetch("devices", tar(first), tar(second)).returncode == 0
+    found = [path.relative_to(tmp_path).as_posix() for path in sorted(tmp_path.rglob("*.wav"))]
+    assert found == [
+        "data/devices/adventurekid/AK-SPKRS_001.wav",
+        "data/devices/conner/Old Cabinet Gramophone.wav",
+    ]
+
+
 def flipped(content):
     index = content.index(b"terms")
     return content[:index] + b"T" + content[index + 1 :]

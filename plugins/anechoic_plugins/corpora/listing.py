@@ -9,6 +9,8 @@ from pathlib import Path
 
 from anechoic import AnechoicError, Utterance
 
+MAX_LISTING_MB = 100
+
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?s?")
 _LONGEST_TIME = 1e6
 
@@ -18,6 +20,8 @@ logger = logging.getLogger(__name__)
 def read_text(path: Path) -> str:
     """The content of a UTF-8 file."""
     try:
+        if (size := path.stat().st_size >> 20) > MAX_LISTING_MB:
+            raise AnechoicError(f"{path}: has {size} MB; the limit for text is {MAX_LISTING_MB}")
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise AnechoicError(f"{path}: {error.strerror}") from None

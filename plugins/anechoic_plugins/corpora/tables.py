@@ -18,14 +18,8 @@ Row = dict[str, str]
 
 COLUMNS = {
     "audio": (
-        "audio",
-        "audio file",
-        "audio filepath",
-        "audio path",
-        "file name",
-        "path",
-        "file",
-        "wav",
+        *("audio", "audio file", "audio filepath", "audio path"),
+        *("file", "file name", "file path", "path", "wav", "wav filename", "wav path"),
     ),
     "words": ("words", "word", "sentence", "text", "transcript", "transcription"),
     "speaker": ("speaker", "client id", "speaker id", "speaker name", "spk", "spk id"),
@@ -39,10 +33,13 @@ COLUMNS = {
 _REQUIRED = ("audio", "speaker")
 _COLUMN_OF = {name.replace(" ", ""): column for column, names in COLUMNS.items() for name in names}
 _TITLE_LINES = 20
+_WORKBOOKS = (".numbers", ".ods", ".xls", ".xlsx")
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
     """Each row of a CSV, TSV or JSON Lines file, with the number of its line."""
+    if path.suffix.lower() in _WORKBOOKS:
+        raise AnechoicError(f"{path}: is a workbook; save its sheet as CSV in UTF-8")
     text = read_text(path)
     is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
     for line, headings, cells in _json_rows(path, text) if is_json else _csv_rows(path, text):
