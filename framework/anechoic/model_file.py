@@ -99,8 +99,6 @@ def _check(header: dict[str, Any], arrays: Arrays, kind: type[Trainable]) -> Non
     if header["kind"] != kind.kind:
         kinds = f"{header['kind']}, not {kind.kind}".replace("_", " ")
         raise AnechoicError(f"holds a model of the kind {kinds}")
-    if "arrays" not in header:
-        return
     for name, saved in header["arrays"].items():
         if name not in arrays:
             raise AnechoicError(f"is damaged: the array {name} is missing")
