@@ -91,6 +91,27 @@ def test_an_mp3_that_states_no_length_is_read_to_its_end(tmp_path, sound, encode
     assert 80000 <= open_audio(path).length == len(whole(path)) < 83000
 
 
+@pytest.mark.parametrize(("name", "subtype"), [("a.mp3", None), ("a.ogg", None), ("a.ogg", "OPUS")])
+def test_joined_files_are_read_to_their_end(tmp_path, sound, name, subtype):
+    pytest.importorskip("av")
+    path, parts = tmp_path / name, []
+    for samples in (sound(2) / 10, sound(3)):
+        soundfile.write(path, samples, 16000, subtype)
+        parts.append(path.read_bytes())
+    path.write_bytes(b"".join(parts))
+    speech = read_speech(path)
+    assert len(speech) == pytest.approx(80000, rel=0.05)
+    assert np.linalg.norm(speech) == pytest.approx(np.linalg.norm(sound(3)), rel=0.1)
+
+
+def test_the_decoder_adds_no_lines_about_a_cut_off_mp3(tmp_path, sound, capfd):
+    soundfile.write(tmp_path / "a.mp3", sound(), 16000)
+    os.truncate(tmp_path / "a.mp3", 2000)
+    with pytest.raises(AnechoicError, match="cut off"):
+        read_speech(tmp_path / "a.mp3")
+    assert capfd.readouterr().err == ""
+
+
 def test_without_pyav_only_its_formats_ask_for_it(tmp_path, sound, encode, monkeypatch):
     memo = encode(tmp_path / "a.m4a", sound())
     (tmp_path / "a.wav").write_text("some text")

@@ -24,6 +24,7 @@ CONTAINERS = {
     ".aac": ("adts", "aac"),
     ".avi": ("avi", "pcm_s16le"),
     ".m4a": ("ipod", "aac"),
+    ".m4b": ("ipod", "aac"),
     ".m4v": ("mp4", "aac"),
     ".mka": ("matroska", "flac"),
     ".mkv": ("matroska", "flac"),

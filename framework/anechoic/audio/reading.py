@@ -71,7 +71,7 @@ def _open_file(path: Path) -> SndfileRecording | ContainerRecording:
         try:
             return ContainerRecording(path)
         except MissingExtraError as missing:
-            if path.suffix.lower() in {*CONTAINERS, ".mp3"} or b"ftyp" in head:
+            if path.suffix.lower() in {*CONTAINERS, ".mp3"} or b"ftyp" in head or b"OggS" in head:
                 raise MissingExtraError(f"{unknown} PyAV may read it, but {missing}") from None
             raise unknown from None
 

@@ -9,7 +9,7 @@ from typing import Self
 
 import soundfile
 
-from anechoic.audio.headers import is_cut_off, mp3_states_length
+from anechoic.audio.headers import is_cut_off, mp3_surplus, ogg_is_joined
 from anechoic.audio.recording import (
     Recording,
     Samples,
@@ -54,7 +54,9 @@ _TAGS = {
     "title",
     "tracknumber",
 }
+_WAVS = ("WAV", "WAVEX")
 _HEADER_BYTES = 1 << 14
+_MP3_SLACK_BYTES = 512  # Room for tags at the end.
 _ENCODER_BLOCK = 1 << 15  # Vorbis encodes on the stack, and overflows it on a long block.
 
 
@@ -78,6 +80,11 @@ class SndfileRecording(Recording):
 
     def __init__(self, path: Path) -> None:
         self.path, self.name, self._start = path, str(path), 0
+        surplus = mp3_surplus(path)
+        if surplus and surplus < -_MP3_SLACK_BYTES:
+            raise cut_off(self.name)
+        if surplus and surplus > _MP3_SLACK_BYTES:
+            raise UnknownFormatError(f"{path}: is an MP3 file that goes on past its stated end.")
         try:
             file = _Sequential(_native(path))
         except soundfile.LibsndfileError as error:
@@ -93,13 +100,11 @@ class SndfileRecording(Recording):
             self.tags = {key: value for key, value in file.copy_metadata().items() if value}
             if is_cut_off(path, self.format, self.length, file.extra_info):
                 raise cut_off(self.name)
-        if (
-            self.format.startswith("WAV")
-            and not self.length
-            and path.stat().st_size > _HEADER_BYTES
-        ):
+        if self.format == "OGG" and ogg_is_joined(path):
+            raise UnknownFormatError(f"{path}: is an Ogg file of several streams.")
+        if self.format in _WAVS and not self.length and path.stat().st_size > _HEADER_BYTES:
             raise AnechoicError(f"{path}: is unfinished: its header counts no samples")
-        if self.length == _UNKNOWN_LENGTH or (self.format == "MP3" and not mp3_states_length(path)):
+        if self.length == _UNKNOWN_LENGTH or (self.format == "MP3" and surplus is None):
             self._count()
         check_limits(self)
 
@@ -143,7 +148,8 @@ class SndfileRecording(Recording):
                 self.length += found
                 check_limits(self)
             # libsndfile stops at its estimate, which a variable bit rate can make far too short.
-            if self.length == file.frames and self.path.stat().st_size - raw.tell() > 512:
+            unread = self.path.stat().st_size - raw.tell()
+            if self.length == file.frames and unread > _MP3_SLACK_BYTES:
                 raise UnknownFormatError(f"{self.name}: is an MP3 file that states no length.")
 
 
@@ -191,16 +197,14 @@ def encoding(suffix: str, like: Recording) -> tuple[str, str]:
         subtype = like.subtype
         if like.path.suffix.lower() == suffix:
             major = like.format
-    if suffix == ".opus":
+    if suffix == ".opus" or (major, subtype) == ("OGG", "OPUS"):
         return "OGG", "OPUS"
     if major in ("OGG", "MP3"):
-        return major, "OPUS" if (major, subtype) == ("OGG", "OPUS") else soundfile.default_subtype(
-            major
-        )
+        return major, soundfile.default_subtype(major)
     # Block codecs such as ADPCM would pad the audio to whole blocks.
     if not subtype.startswith(("PCM", "FLOAT", "DOUBLE", "ULAW", "ALAW", "ALAC")):
         subtype = "PCM_16"
     if not soundfile.check_format(major, subtype):
         subtype = "PCM_24" if subtype in _SAMPLE_BYTES else "PCM_16"
     size = like.length * like.channels * _SAMPLE_BYTES.get(subtype, 2)
-    return "RF64" if major.startswith("WAV") and size > 2**32 - _HEADER_BYTES else major, subtype
+    return "RF64" if major in _WAVS and size > 2**32 - _HEADER_BYTES else major, subtype
