@@ -41,11 +41,13 @@ from .datasets import data_folder as data_folder
 from .datasets import require_data as require_data
 from .enhancement import Enhanced as Enhanced
 from .enhancement import enhance as enhance
+from .enhancement import enhance_folder as enhance_folder
 from .enhancement import fit_filter as fit_filter
+from .enhancement import plot_enhancement as plot_enhancement
 from .errors import AnechoicError as AnechoicError
 from .errors import MissingExtraError as MissingExtraError
 from .errors import import_extra as import_extra
-from .experiment import run as run
+from .experiment.runner import run as run
 from .experiment.results import Results as Results
 from .hookspecs import hookimpl as hookimpl
 from .model_file import Model as Model
@@ -57,3 +59,4 @@ from .scoring import score as score
 from .scoring.alignment import find_delay as find_delay
 from .scoring.coloration import log_spectral_difference as log_spectral_difference
 from .text import normalise_words as normalise_words
+from .datasets.fetching import fetch_data as fetch_data

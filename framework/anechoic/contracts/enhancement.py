@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from anechoic.audio import Recording, Samples
@@ -42,13 +42,18 @@ class Unchanged(Correction):
     """The decision to leave a recording alone."""
 
     reason: str
+    found: Mapping[str, str] = field(default_factory=dict)
+    """The findings that led to it."""
 
     @property
     def findings(self) -> Mapping[str, str]:
-        return {"unchanged": self.reason}
+        return {**self.found, "unchanged": self.reason}
 
     def apply(self, recording: Recording) -> Iterator[Samples]:
         return recording.blocks()
+
+    def as_model(self) -> "Model[Enhancer]":
+        raise AnechoicError(f"there is no filter to save: {self.reason}")
 
 
 class Enhancer(Trainable):
@@ -66,7 +71,3 @@ class Enhancer(Trainable):
         clean: Sequence[Recording] = (),
     ) -> Correction:
         """Find one correction for all `recordings`. Only an oracle is given their `clean` twins."""
-
-    def learnt_filters(self, parameters: Parameters) -> Mapping[str, Floats]:
-        """Curves that show what training learnt, by title: in dB, evenly spaced from 0 to 8 kHz."""
-        return {}

@@ -1,0 +1,75 @@
+"""The ways to name an enhancer, and the fitting of a filter that can be saved."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from anechoic.audio import SAMPLE_RATE, Recording, audio_files, open_audio
+from anechoic.contracts.enhancement import Correction, Enhancer
+from anechoic.errors import AnechoicError
+from anechoic.model_file import Model, load_model
+
+Audio = os.PathLike[str] | str | ArrayLike | Recording
+Method = str | Path | Enhancer | Model[Enhancer]
+"""An enhancer's name, an enhancer with options, a trained one, or the ``.npz`` file of that."""
+
+
+def trained(method: Method) -> Model[Enhancer]:
+    """The enhancer that `method` means, with its bundled parameters unless it has its own."""
+    if isinstance(method, Path) or (isinstance(method, str) and Path(method).suffix):
+        method = load_model(method, Enhancer)
+    if isinstance(method, str):
+        steps = method.split("+")
+        method = Enhancer.create("chain", steps=steps) if steps[1:] else Enhancer.create(method)
+    if isinstance(method, Enhancer):
+        method = Model(method, method.bundled())
+    method.component.check_installed()
+    return method
+
+
+def analyse(
+    model: Model[Enhancer], recordings: Sequence[Recording], clean: Sequence[Recording] = ()
+) -> Correction:
+    """The one correction that `model` makes to all `recordings`."""
+    enhancer = model.component
+    if enhancer.oracle and not clean:
+        raise AnechoicError(f"{enhancer.label} needs the clean recording too (--clean)")
+    if clean and not enhancer.oracle:
+        raise AnechoicError(f"{enhancer.label} takes no clean recording: only an oracle does")
+    return enhancer.analyse(recordings, model.parameters, clean)
+
+
+def fit_filter(
+    audio: Audio | Iterable[Audio], *, method: Method = "pof-refined", rate: int = SAMPLE_RATE
+) -> Model[Enhancer]:
+    """Estimate one filter from recordings that share a microphone and a place.
+
+    Parameters
+    ----------
+    audio
+        A file, a folder, an array, or a list of those.
+    rate
+        The sample rate of the arrays.
+
+    Returns
+    -------
+    A model to `save`, or to give to `enhance` as its `method`.
+    """
+    several = isinstance(audio, Iterable) and not (
+        isinstance(audio, str) or hasattr(audio, "shape")
+    )
+    given = list(audio) if several else [audio]  # type: ignore[arg-type]
+    if given and isinstance(given[0], int | float):
+        given = [given]
+    sources = [source for each in given for source in _files_if_folder(each)]
+    if not sources:
+        raise AnechoicError("there is no recording to fit a filter to")
+    return analyse(trained(method), [open_audio(each, rate) for each in sources]).as_model()
+
+
+def _files_if_folder(audio: Audio) -> Sequence[Audio]:
+    if isinstance(audio, os.PathLike | str) and Path(audio).is_dir():
+        return audio_files(Path(audio))
+    return [audio]

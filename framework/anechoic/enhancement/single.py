@@ -1,0 +1,139 @@
+"""Enhancing one recording."""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from anechoic.audio import SAMPLE_RATE, Recording, Samples, open_audio, write_audio
+from anechoic.audio.reading import SUFFIXES
+from anechoic.contracts.enhancement import Unchanged
+from anechoic.enhancement.methods import Audio, Method, analyse, trained
+from anechoic.enhancement.outcome import Enhanced, SpectrumMeter
+from anechoic.errors import AnechoicError
+from anechoic.files import atomically
+
+Progress = Callable[[str, float], None]
+"""Takes the name of a pass through the audio, and the share of it that is done."""
+
+_LOWERED_PEAK = 0.98
+
+
+def enhance(
+    audio: Audio,
+    output: Path | str | None = None,
+    *,
+    method: Method = "auto",
+    rate: int = SAMPLE_RATE,
+    clean: Audio | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Enhanced:
+    """Undo what a room or a microphone did to one recording.
+
+    Parameters
+    ----------
+    audio
+        A file, or an array of floats or integers: ``(samples,)`` or ``(samples, channels)``.
+    output
+        The file to write, block by block. Without it, the result holds the samples.
+    method
+        An enhancer or its name, or a trained one, such as `fit_filter` gives, or its file.
+    rate
+        The sample rate of an array.
+    clean
+        The same speech unspoilt, for an oracle.
+    overwrite
+        Whether `output` may exist already. It may never be an input.
+    """
+    source = open_audio(audio, rate)
+    twins = [] if clean is None else [open_audio(clean, rate)]
+    inputs = [Path(each) for each in (audio, clean) if isinstance(each, str | Path)]
+    path = None if output is None else Path(output)
+    if path:
+        check_output(path, inputs, overwrite=overwrite)
+        if path.suffix.lower() not in SUFFIXES:
+            raise AnechoicError(f"{path}: end the name in one of {' '.join(sorted(SUFFIXES))}")
+
+    recording = _Watched(source, progress or (lambda stage, share: None))
+    correction = analyse(trained(method), [recording], twins)
+    recording.stage = "enhancing"
+    meter = SpectrumMeter(source.rate)
+    blocks = meter.passing(correction.apply(recording))
+
+    samples, gain = None, 1.0
+    if path is None:
+        samples, gain = _gathered(blocks, recording)
+    elif isinstance(correction, Unchanged) and _has_suffix(audio, path.suffix):
+        _copy(inputs[0], path, blocks)
+    else:
+        gain = write_audio(path, blocks, like=source)
+
+    findings = dict(correction.findings)
+    if gain < 1:
+        findings["lowered, so as not to clip"] = f"{-20 * np.log10(gain):.1f} dB"
+    before, after = recording.meter.levels(), meter.levels() + 20 * np.log10(gain)
+    return Enhanced(samples, source.rate, path, findings, correction.coloration, before, after)
+
+
+def check_output(path: Path, inputs: Iterable[Path], *, overwrite: bool) -> None:
+    """Refuse to write over an input, or unasked over anything else."""
+    if not path.exists():
+        return
+    if any(each.exists() and path.samefile(each) for each in inputs):
+        raise AnechoicError(f"{path}: is an input, and an input is never overwritten")
+    if not path.is_file():
+        raise AnechoicError(f"{path}: is a {'folder' if path.is_dir() else 'pipe or device'}")
+    if not overwrite:
+        raise AnechoicError(f"{path}: exists already; --overwrite replaces it")
+
+
+class _Watched(Recording):
+    """Reports each pass through a recording, and measures its spectrum on the way."""
+
+    def __init__(self, source: Recording, progress: Progress) -> None:
+        self._source, self._progress = source, progress
+        self.rate, self.channels, self.length = source.rate, source.channels, source.length
+        self.name, self.tags = source.name, source.tags
+        self.stage = "analysing"
+        self.meter = SpectrumMeter(self.rate)
+        self._measured = False
+
+    def blocks(self) -> Iterator[Samples]:
+        blocks, done = self._source.blocks(), 0
+        if not self._measured:
+            self.meter = SpectrumMeter(self.rate)
+            blocks = self.meter.passing(blocks)
+        for block in blocks:
+            done += len(block)
+            self._progress(self.stage, done / self.length)
+            yield block
+        self._measured = True
+
+
+def _gathered(blocks: Iterable[Samples], like: Recording) -> tuple[Samples, float]:
+    """The samples, lowered if they rose above the full scale that `like` keeps to; and the gain."""
+    samples = np.concatenate([np.zeros((0, like.channels), np.float32), *blocks], dtype=np.float32)
+    if not np.isfinite(peak := float(np.abs(samples).max(initial=0))):
+        raise AnechoicError(f"{like.name}: the enhancer gave samples that are NaN or infinite")
+    gain = 1.0
+    if peak > 1 and all(np.abs(block).max() <= 1 for block in like.blocks()):
+        gain = _LOWERED_PEAK / peak
+        samples *= gain
+    return samples[:, 0] if like.channels == 1 else samples, gain
+
+
+def _has_suffix(audio: Audio, suffix: str) -> bool:
+    return isinstance(audio, str | Path) and Path(audio).suffix.lower() == suffix.lower()
+
+
+def _copy(source: Path, path: Path, blocks: Iterable[Samples]) -> None:
+    """Copy a file, as encoding it again could lose quality; but read it first, to find damage."""
+    for _ in blocks:
+        pass
+    try:
+        with atomically(path) as partial:
+            shutil.copyfile(source, partial)
+    except OSError as error:
+        raise AnechoicError(f"{path}: cannot be written: {error.strerror or error}") from None

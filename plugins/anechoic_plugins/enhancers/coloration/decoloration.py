@@ -1,0 +1,82 @@
+"""What all enhancers share that estimate one fixed filter, and the one that applies a saved one."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from anechoic import (
+    AfterTraining,
+    AnechoicError,
+    Correction,
+    Enhancer,
+    Floats,
+    Parameters,
+    Recording,
+    Samples,
+    Unchanged,
+    load_model,
+)
+
+from .equaliser import Equalisation, Phase, inverse_gains
+from .spectra import SPEECH_BAND, speech_spectra, why_not_speech
+
+BUNDLED = Path(__file__).with_name("bundled")
+
+
+class Equaliser(Enhancer):
+    """An enhancer that applies the inverse of a coloration."""
+
+    phase: Annotated[Phase, AfterTraining] = "minimum"
+    """The phase of the inverse filter. The paper's is zero; most devices have minimum phase."""
+    max_gain: Annotated[float, AfterTraining] = Field(default=15, ge=0, le=60)
+    """The most by which a band is raised or lowered, in dB."""
+
+    def inverse(self, coloration: Floats, spectra: Samples) -> Correction:
+        """The correction for a `coloration` in dB, of the speech whose log `spectra` are given."""
+        centred = np.asarray(coloration - coloration[SPEECH_BAND].mean(), np.float32)
+        gains = inverse_gains(centred, spectra, self.max_gain)
+        return Equalisation(centred, gains, self.phase, self.max_gain)
+
+
+class Decoloration(Equaliser):
+    """An equaliser that needs only the spoilt speech."""
+
+    def analyse(
+        self,
+        recordings: Sequence[Recording],
+        parameters: Parameters,
+        clean: Sequence[Recording] = (),
+    ) -> Correction:
+        spectra = speech_spectra(recordings)
+        if reason := why_not_speech(spectra):
+            return Unchanged(reason)
+        return self.inverse(self.estimate(spectra, parameters), spectra)
+
+    @abstractmethod
+    def estimate(self, spectra: Samples, parameters: Parameters) -> Floats:
+        """The coloration in dB, from the ``(frames, bins)`` log `spectra` of speech."""
+
+    def bundled(self) -> Parameters:
+        return _bundled(self.name)
+
+
+class SavedFilter(Decoloration):
+    """Undoes a coloration that `enhance --save-filter` found in other recordings."""
+
+    name = "filter"
+
+    def estimate(self, spectra: Samples, parameters: Parameters) -> Floats:
+        return np.asarray(parameters["coloration"])
+
+    def bundled(self) -> Parameters:
+        raise AnechoicError("filter needs a file that `enhance --save-filter` wrote: name that")
+
+
+@functools.cache
+def _bundled(name: str) -> Parameters:
+    return load_model(BUNDLED / f"{name}.npz", Enhancer).parameters

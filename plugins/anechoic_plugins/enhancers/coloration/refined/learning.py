@@ -1,0 +1,131 @@
+"""Training the network on clean speech and simulated channels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from anechoic import SAMPLE_RATE, Draw, Floats, Parameters, Samples
+from anechoic_plugins.enhancers.stft import framed
+
+from ..clips import clip_spectra
+from ..pof.inference import Optimiser
+from ..spectra import FREQUENCIES, HOP, SIZE, magnitudes
+from . import channels, weighing
+from .evidence import evidence
+
+_BATCH = 32
+_CLEAN_EXAMPLES = 0.25
+_SHORTEST_SECONDS = 1.0
+_FEWEST_FRAMES = 8
+_FILTERS = 2000
+# The shares of a batch: left clean; clean and then through a device; and all other examples.
+_SHARES = (0.22, 0.2, 0.58)
+_WARP = 0.12
+_SPEAKER_SWAP = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """The evidence in one excerpt, and the coloration that it should lead to."""
+
+    evidence: Floats
+    truth: Floats
+    frames: int
+    clip: int
+    clean: bool
+    noisy: bool
+
+
+def learn(clips: Sequence[Samples], optimiser: Optimiser, *, steps: int, seed: int) -> Parameters:
+    """The evidence that clean speech usually gives, and the network."""
+    rng = np.random.default_rng(seed)
+    return learn_from(list(examples(clips, optimiser, 2 * steps, rng)), steps=steps, seed=seed)
+
+
+def learn_from(pool: Sequence[Example], *, steps: int, seed: int) -> Parameters:
+    from anechoic_plugins.neural.training import train
+
+    clean = [each for each in pool if each.clean]
+    usual = np.average([e.evidence for e in clean], axis=0, weights=[e.frames for e in clean])
+    usual = usual.astype(np.float32)
+    batches = _batches(pool, usual, np.random.default_rng(seed))
+    network = train(weighing.LAYOUT, batches, weighing.loss, steps=steps, seed=seed)
+    return {"usual": usual, "network": network}
+
+
+def examples(
+    clips: Sequence[Samples], optimiser: Optimiser, count: int, rng: np.random.Generator
+) -> Iterator[Example]:
+    """About `count` examples, from each of `clips` in turn."""
+    draw = Draw("", 0, rng, Path())
+    for place in range(count):
+        index = place % len(clips)
+        dry = _excerpt(clips[index], rng)
+        clean = place < _CLEAN_EXAMPLES * count
+        coloured, heard = (dry, dry) if clean else channels.spoilt(dry, draw)
+        spectra = clip_spectra(heard)
+        if len(spectra) >= _FEWEST_FRAMES:
+            truth = np.zeros(len(FREQUENCIES), np.float32) if clean else _difference(coloured, dry)
+            found = evidence(spectra, optimiser)
+            yield Example(found, truth, len(spectra), index, clean, heard is not coloured)
+
+
+def _excerpt(clip: Samples, rng: np.random.Generator) -> Samples:
+    shortest = min(_SHORTEST_SECONDS * SAMPLE_RATE, len(clip))
+    length = int(rng.triangular(shortest - 1, 0.8 * len(clip) + 0.2 * shortest, len(clip)))
+    start = rng.integers(len(clip) - length + 1)
+    return clip[start : start + length]
+
+
+def _difference(coloured: Samples, clean: Samples) -> Floats:
+    after, before = (magnitudes(next(framed([x], SIZE, HOP))) for x in (coloured, clean))
+    sounding = before.max(axis=1) > 1e-6 * before.max()
+    return np.asarray(np.log((after[sounding] + 1e-12) / (before[sounding] + 1e-12)).mean(axis=0))
+
+
+def _batches(
+    pool: Sequence[Example], usual: Floats, rng: np.random.Generator
+) -> Iterator[list[Floats]]:
+    """A fixed filter only adds to the first curve, so each example gets a new one for nothing."""
+    deviations = np.array([each.evidence for each in pool]) - usual
+    truths = np.array([each.truth for each in pool])
+    frames, clips, clean, noisy = np.transpose([(e.frames, e.clip, e.clean, e.noisy) for e in pool])
+    microphones = np.array([channels.microphone(rng) for _ in range(_FILTERS)])
+    devices = np.array([channels.device(rng) for _ in range(_FILTERS)])
+    voices = _voices(deviations[clean == 1, 0], clips[clean == 1], clips.max() + 1)
+    untouched, through_device, _ = np.round(np.cumsum(_SHARES) * _BATCH).astype(int)
+    while True:
+        chosen = np.concatenate(
+            [
+                rng.choice(np.flatnonzero(clean), through_device),
+                rng.choice(np.flatnonzero(clean == 0), _BATCH - through_device),
+            ]
+        )
+        added = rng.choice(microphones, _BATCH)
+        added[untouched:through_device] = rng.choice(devices, through_device - untouched)
+        added[:untouched] = 0
+        added[noisy[chosen] == 1] = 0
+        batch = deviations[chosen]
+        # A few hundred voices are soon learnt by heart, so each is mixed with another.
+        other = _warped(rng.choice(voices, _BATCH)[:, None], rng)[:, 0]
+        own = np.sqrt(1 - _SPEAKER_SWAP**2) - 1
+        batch[:, 0] += added + np.float32(own) * voices[clips[chosen]] + _SPEAKER_SWAP * other
+        warped = _warped(np.concatenate([batch, (truths[chosen] + added)[:, None]], axis=1), rng)
+        yield [*weighing.prepared(warped[:, :-1], frames[chosen]), warped[:, -1]]
+
+
+def _voices(means: Floats, clips: np.ndarray, count: int) -> Floats:
+    """How each clip's clean mean spectrum deviates from the usual one."""
+    totals = np.zeros((count, means.shape[1]), np.float32)
+    np.add.at(totals, clips, means)
+    return np.asarray(totals / np.bincount(clips, minlength=count).clip(min=1)[:, None], np.float32)
+
+
+def _warped(curves: Floats, rng: np.random.Generator) -> Floats:
+    """Stretch the frequency axis of each ``(curves, bins)`` at random, as another voice would."""
+    share = FREQUENCIES / FREQUENCIES[-1]
+    stretch = rng.uniform(-_WARP, _WARP, (len(curves), 1))
+    bins = np.rint(share * (1 + stretch * (1 - share)) * (len(share) - 1)).astype(int)
+    return np.array([each.take(at, axis=1) for each, at in zip(curves, bins, strict=True)])

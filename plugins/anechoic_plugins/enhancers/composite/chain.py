@@ -1,0 +1,148 @@
+"""Enhancers one after the other, and none at all."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from anechoic import (
+    Correction,
+    Enhancer,
+    Floats,
+    Model,
+    Parameters,
+    Recording,
+    Samples,
+    Training,
+    Unchanged,
+)
+
+_MAX_KEPT_SAMPLES = 1 << 23
+
+
+class Nothing(Enhancer):
+    """Leaves the recording as it is."""
+
+    name = "none"
+
+    def analyse(
+        self,
+        recordings: Sequence[Recording],
+        parameters: Parameters,
+        clean: Sequence[Recording] = (),
+    ) -> Correction:
+        return Unchanged("the method is none")
+
+
+class Chain(Enhancer):
+    """Enhancers in turn: each analyses what those before it leave."""
+
+    name = "chain"
+
+    steps: Annotated[tuple[Enhancer, ...], Field(min_length=1, max_length=10)]
+    """The enhancers, in order."""
+
+    @field_validator("steps")
+    @classmethod
+    def _refuse_oracles(cls, steps: tuple[Enhancer, ...]) -> tuple[Enhancer, ...]:
+        if oracles := [step.label for step in steps if step.oracle]:
+            raise ValueError(f"{oracles[0]} needs the clean signal, which a chain is not given")
+        return steps
+
+    @property
+    def learns(self) -> bool:
+        return any(step.learns for step in self.steps)
+
+    @property
+    def needs_condition(self) -> bool:
+        return any(step.needs_condition for step in self.steps)
+
+    def check_installed(self) -> None:
+        for step in self.steps:
+            step.check_installed()
+
+    def fit(self, training: Training) -> Parameters:
+        return {str(place): training.fit(step) for place, step in enumerate(self.steps)}
+
+    def bundled(self) -> Parameters:
+        return {str(place): step.bundled() for place, step in enumerate(self.steps)}
+
+    def analyse(
+        self,
+        recordings: Sequence[Recording],
+        parameters: Parameters,
+        clean: Sequence[Recording] = (),
+    ) -> Correction:
+        first, *others = self.steps
+        correction = first.analyse(recordings, parameters["0"] if first.learns else {})
+        for place, step in enumerate(others, 1):
+            own = parameters[str(place)] if step.learns else {}
+            correction = followed(correction, step, own, recordings)
+        return correction
+
+
+def followed(
+    first: Correction, enhancer: Enhancer, parameters: Parameters, recordings: Sequence[Recording]
+) -> Correction:
+    """`first`, and then whatever `enhancer` decides on hearing `recordings` so corrected."""
+    # Of many recordings none is kept, or memory would grow with their number.
+    between = [_Corrected(each, first, keep=len(recordings) == 1) for each in recordings]
+    second = enhancer.analyse(between, parameters)
+    if isinstance(first, Unchanged) and isinstance(second, Unchanged):
+        reason = " and ".join(dict.fromkeys([first.reason, second.reason]))
+        return Unchanged(reason, {**first.found, **second.found})
+    return _Both(first, second, between[0] if len(between) == 1 else None)
+
+
+class _Corrected(Recording):
+    """A recording as a correction leaves it. A short one is worked out only once."""
+
+    def __init__(self, source: Recording, correction: Correction, *, keep: bool) -> None:
+        self.source, self._correction = source, correction
+        self.rate, self.channels, self.length = source.rate, source.channels, source.length
+        self.name = source.name
+        self._keep = keep and self.length * self.channels <= _MAX_KEPT_SAMPLES
+
+    def blocks(self) -> Iterator[Samples]:
+        return iter(self._kept) if self._keep else self._correction.apply(self.source)
+
+    @cached_property
+    def _kept(self) -> list[Samples]:
+        return list(self._correction.apply(self.source))
+
+
+@dataclass(frozen=True, eq=False)
+class _Both(Correction):
+    first: Correction
+    second: Correction
+    analysed: _Corrected | None
+
+    @property
+    def _active(self) -> list[Correction]:
+        return [each for each in (self.first, self.second) if not isinstance(each, Unchanged)]
+
+    @property
+    def coloration(self) -> Floats | None:
+        # A second filter's estimate also holds what the first one's limits left, so they do not add.
+        return self._active[0].coloration if len(self._active) == 1 else None
+
+    @property
+    def findings(self) -> Mapping[str, str]:
+        merged: dict[str, str] = {}
+        for each in (self.first, self.second):
+            for name, text in (
+                each.found if isinstance(each, Unchanged) else each.findings
+            ).items():
+                repeated = merged.get(name, text) != text
+                merged[name] = f"{merged[name]}, then {text}" if repeated else text
+        return merged
+
+    def apply(self, recording: Recording) -> Iterator[Samples]:
+        if self.analysed and self.analysed.source is recording:
+            return self.second.apply(self.analysed)
+        return self.second.apply(_Corrected(recording, self.first, keep=False))
+
+    def as_model(self) -> Model[Enhancer]:
+        return self._active[0].as_model() if len(self._active) == 1 else super().as_model()
