@@ -17,5 +17,5 @@ conditions:
 systems:
   clean-hmm: {model: hmm}
   reverberant-hmm: {model: {name: hmm, speech: reverberant}}
-  unprocessed: {enhancer: none}
+  unprocessed: {}
 metrics: [wer, fwsegsnr]

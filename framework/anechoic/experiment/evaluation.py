@@ -63,11 +63,10 @@ class Stage(Generic[Kind]):
 
 
 @dataclass(frozen=True)
-class Batch:
-    """A few test items in one condition. Batches with one key are the same."""
+class Channel:
+    """The test side of a condition. Channels with one key are the same."""
 
     key: str
-    items: Sequence[Item] = field(compare=False)
     degradations: tuple[Degradation, ...] = field(compare=False)
     seed: int = field(compare=False)
     data: Path = field(compare=False)
@@ -84,6 +83,15 @@ class Batch:
     def _draw(self, item: Item) -> Draw:
         rng = np.random.default_rng([self.seed, item.place, _TEST_DRAWS])
         return Draw(item.id, item.place, rng, self.data)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A few test items in one condition. Batches with one key are the same."""
+
+    key: str
+    items: Sequence[Item] = field(compare=False)
+    channel: Channel = field(compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +181,13 @@ def enhanced(trials: Sequence[Trial], stage: Stage[Enhancer] | None) -> tuple[li
 
 @functools.lru_cache(maxsize=1)  # The systems of a batch follow each other.
 def _spoilt(batch: Batch) -> list[Trial]:
-    return [batch.trial(item) for item in batch.items]
+    return [_first_copy(batch.channel).trial(item) for item in batch.items]
+
+
+@functools.lru_cache(maxsize=2)
+def _first_copy(channel: Channel) -> Channel:
+    """Each task brings a worker a new copy, but the first has already loaded its responses."""
+    return channel
 
 
 def _enhance(

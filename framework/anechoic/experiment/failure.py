@@ -28,9 +28,13 @@ class Failure:
 
 @contextlib.contextmanager
 def blaming(component: Component) -> Iterator[None]:
-    """Put the component's name before any error in the block."""
+    """Name the component before any error in the block, and the one within it that raised."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        kind = component.kind.replace("_", " ")
-        raise AnechoicError(f"{kind} {component.label}: {Failure.of(error).reason}") from error
+        owners = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        culprit = [component, *(each for each in owners if isinstance(each, Component))][-1]
+        names = dict.fromkeys(f"{c.kind.replace('_', ' ')} {c.label}" for c in (component, culprit))
+        reason = Failure.of(error).reason
+        unnamed = [name for name in names if name not in reason]
+        raise AnechoicError(": ".join([*unnamed, reason])) from error

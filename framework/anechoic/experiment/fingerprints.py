@@ -16,6 +16,7 @@ from anechoic.contracts.data import Corpus, Degradation, Responses, Utterance
 from anechoic.errors import AnechoicError
 from anechoic.experiment.cache import digest
 from anechoic.experiment.code import code_digest, file_digest
+from anechoic.recipe.model import components_in
 
 
 class Fingerprints:
@@ -26,14 +27,14 @@ class Fingerprints:
         self.code: dict[type, str] = {}
         self._files: dict[str, str] = {}
         self._contents: dict[str, str] = {}
-        self._responses: dict[str, dict[str, str]] = {}
+        self._responses: dict[str, list[tuple[str, str]]] = {}
 
     def of(self, value: Any, *, in_training: bool = False) -> Any:
         """Plain data that stands for an option's value, with files and code by their content."""
         if isinstance(value, Corpus):
             return self._corpus(value)
         if isinstance(value, Responses):
-            return list(self.responses(value))
+            return self.responses(value)
         if isinstance(value, BaseModel):
             fields = type(value).model_fields
             options = {
@@ -43,7 +44,7 @@ class Fingerprints:
             }
             if not isinstance(value, Component):
                 return options
-            responses = list(self.responses(value)) if isinstance(value, Degradation) else []
+            responses = self.responses(value) if isinstance(value, Degradation) else []
             return [value.name, options, self.of_class(type(value)), responses]
         if isinstance(value, Mapping):
             return [[str(k), self.of(v, in_training=in_training)] for k, v in value.items()]
@@ -64,8 +65,10 @@ class Fingerprints:
                 if path.is_dir():
                     files = sorted(file for file in path.rglob("*") if file.is_file())
                     found = digest([[str(f.relative_to(path)), self.path(f)] for f in files])
-                else:
+                elif path.is_file():
                     found = file_digest(path)
+                else:
+                    raise AnechoicError(f"{path}: no such file or folder")
             except OSError as error:
                 raise AnechoicError(f"{path}: {error.strerror}") from None
             self._files[str(path)] = found
@@ -82,12 +85,16 @@ class Fingerprints:
         described = [[each.id, each.speaker, each.words, self.audio(each)] for each in utterances]
         return digest(described, self.of_class(Utterance))
 
-    def responses(self, source: Responses | Degradation) -> dict[str, str]:
-        """The ids of the impulse responses in `source`, by their content."""
+    def responses(self, source: Responses | Degradation) -> list[tuple[str, str]]:
+        """The content and the id of each impulse response in `source`."""
+        if isinstance(source, Degradation):
+            sets = [each for each in components_in(source) if isinstance(each, Responses)]
+            if sets:
+                return [response for each in sets for response in self.responses(each)]
         key = json.dumps([source.kind, source.spec()])
         if key not in self._responses:
             load = source.load if isinstance(source, Responses) else source.impulse_responses
-            self._responses[key] = {_samples(each.samples): each.id for each in load(self.data)}
+            self._responses[key] = [(_samples(each.samples), each.id) for each in load(self.data)]
         return self._responses[key]
 
     def _corpus(self, corpus: Corpus) -> str:

@@ -41,4 +41,4 @@ def refuse_shared_responses(
 
 def _responses(part: Any, fingerprints: Fingerprints) -> dict[str, str]:
     sources = (each for each in components_in(part) if isinstance(each, Responses | Degradation))
-    return {key: name for each in sources for key, name in fingerprints.responses(each).items()}
+    return dict(response for each in sources for response in fingerprints.responses(each))

@@ -44,17 +44,17 @@ def save_models(jobs: Sequence[Job], out: Path) -> None:
         files = {}
         for (condition, fold), stage in trained.items():
             name = (
-                f"{part}-{_file_name(condition)}"
+                f"{part}-{file_name(condition)}"
                 if by_condition or stage.component.needs_condition
                 else part
             )
             files[f"{name}-fold{fold}" if len(folds) > 1 else name] = stage
         for name, stage in files.items():
-            path = out / "models" / _file_name(system) / f"{name}.npz"
+            path = out / "models" / file_name(system) / f"{name}.npz"
             Model(stage.component, stage.parameters()).save(path)
 
 
-def _file_name(name: str) -> str:
+def file_name(name: str) -> str:
     """A name that is safe in a path on any system, and still tells names apart."""
     safe = re.sub(r"[^\w=,+\[\]().-]|^\.|\.$", "_", name)[:60]
     return name if name and safe == name else f"{safe}-{digest(name)[:6]}"

@@ -14,7 +14,7 @@ from anechoic.errors import AnechoicError, MissingExtraError
 from anechoic.experiment import evaluation, splitting
 from anechoic.experiment.cache import Cache, digest
 from anechoic.experiment.code import source_digest
-from anechoic.experiment.evaluation import Batch, Kind, Stage, Step
+from anechoic.experiment.evaluation import Batch, Channel, Kind, Stage, Step
 from anechoic.experiment.fingerprints import Fingerprints
 from anechoic.experiment.fitting import CachedTraining, Fit
 from anechoic.experiment.leaks import refuse_shared_responses, refuse_shared_speech
@@ -127,14 +127,15 @@ class Plan:
 
     def _batches(self, fold: Fold, condition: str) -> Iterator[Batch]:
         degradations, seed = self.recipe.conditions[condition].test, self.recipe.seed
-        shared = digest(self.fingerprints.of(degradations), seed, self._code)
+        key = digest(self.fingerprints.of(degradations), seed, self._code)
+        channel = Channel(key, degradations, seed, self.fingerprints.data)
         count = math.ceil(len(fold.test) / BATCH)
         for place in range(count):
             items = fold.test[
                 place * len(fold.test) // count : (place + 1) * len(fold.test) // count
             ]
             speech = [[i.place, i.clip, self.fingerprints.utterances(i.parts)] for i in items]
-            yield Batch(digest(shared, speech), items, degradations, seed, self.fingerprints.data)
+            yield Batch(digest(key, speech), items, channel)
 
     def _fill(
         self,
@@ -184,6 +185,7 @@ class Plan:
                 for key, metric in metrics.values():
                     steps[metric.judges].metrics[key] = metric, same
                 job.steps.append(list(steps.values()))
+        cell.key = digest([step.key for steps in job.steps for step in steps])
 
     def _stage(
         self, component: Kind | None, source: Any, training: CachedTraining

@@ -64,6 +64,8 @@ class Cell:
     status: Literal["done", "inapplicable", "skipped", "failed"] = "done"
     reason: str = ""
     """Why the status is not "done"."""
+    key: str = ""
+    """A digest of all that its outcomes depend on."""
     outcomes: Sequence[Outcome] = ()
     estimates: dict[str, Estimate] = field(default_factory=dict)
     """By the measure's label. A measure that does not apply is left out."""

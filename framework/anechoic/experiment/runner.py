@@ -76,10 +76,9 @@ def run(
         if out is not None:
             output.write_results(results, out)
             output.save_models(plan.jobs, out)
-            with contextlib.suppress(ImportError):
-                from anechoic.report import write_report
+            from anechoic.report import write_report
 
-                write_report(results, out / "report.html")
+            write_report(results, out / "report.html")
     return results
 
 
@@ -161,7 +160,7 @@ def _trial(job: Job, utterance: str, cache: Cache) -> Trial:
 
     def compute() -> bytes:
         with one_thread():
-            [trial], _ = enhanced([step.batch.trial(item)], step.enhancer)
+            [trial], _ = enhanced([step.batch.channel.trial(item)], step.enhancer)
         arrays: Any = {k: v for k, v in vars(trial).items() if isinstance(v, np.ndarray)}
         np.savez(buffer := io.BytesIO(), **arrays)
         return buffer.getvalue()

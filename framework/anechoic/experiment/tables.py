@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from anechoic.experiment.results import Cell, Measure, Results
+from anechoic.experiment.results import Cell, Estimate, Measure, Results
 from anechoic.experiment.statistics import LEVEL
 
 LEGEND = (
@@ -40,6 +40,7 @@ class Figure:
     interval: str = ""
     best: bool = False
     significant: bool = False
+    estimate: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -148,12 +149,12 @@ def _figure(cell: Cell, measure: Measure, decimals: int) -> Figure:
     if estimate is None:
         return Figure(_MISSING[cell.status])
     if measure.judges == "time":
-        return Figure(f"{estimate.value:.{min(6, _decimals(estimate.value, digits=2))}f}")
+        decimals = min(6, _decimals(estimate.value, digits=2))
+        return Figure(f"{estimate.value:.{decimals}f}", estimate=estimate)
     ends = ", ".join(f"{end:z.{decimals}f}" for end in estimate.interval or ())
     significant = estimate.p_value is not None and estimate.p_value < LEVEL
-    return Figure(
-        f"{estimate.value:z.{decimals}f}", ends and f"[{ends}]", estimate.best, significant
-    )
+    value = f"{estimate.value:z.{decimals}f}"
+    return Figure(value, ends and f"[{ends}]", estimate.best, significant, estimate)
 
 
 def _parts(cell: Cell, measure: Measure, names: Sequence[str], decimals: int) -> Figure:

@@ -28,6 +28,15 @@ class Text(str):
     """What it is relative to, if it is a path."""
 
 
+def placed(text: str, *, like: str) -> str:
+    """`text`, as if it stood where `like` does."""
+    if not isinstance(like, Text):
+        return text
+    copy = Text(text)
+    vars(copy).update(vars(like))
+    return copy
+
+
 def fault(where: object, message: str) -> AnechoicError:
     """An error that starts with the file and line of `where`, if that was read from one."""
     return AnechoicError(f"{where.place}: {message}" if isinstance(where, Text) else message)
@@ -125,6 +134,8 @@ class _Reader:
                 return {}
             if event.value == "~" or (may_be_null and event.value.lower() == "null"):
                 return None
+        if "\0" in event.value:
+            raise self._fault(event, "a recipe cannot hold the null character")
         text = Text(event.value.strip())
         text.place, text.folder = self._place(event.start_mark), self._folder
         return text

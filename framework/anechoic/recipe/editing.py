@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from anechoic.component import Component
-from anechoic.recipe.document import MAX_DEPTH, Text, fault, read_value
+from anechoic.recipe.document import MAX_DEPTH, Text, fault, placed, read_value
 
 
 def merge(base: Any, change: Any) -> Any:
@@ -17,14 +17,18 @@ def merge(base: Any, change: Any) -> Any:
     return {**base, **{key: merge(base.get(key), value) for key, value in change.items()}}
 
 
-def override(recipe: Any, assignment: str) -> Any:
-    """Apply ``KEY=VALUE``, where the key is a dotted path and the value is YAML."""
+def read_override(assignment: str) -> tuple[str, Any]:
+    """The dotted path and the value of ``KEY=VALUE``, whose value is YAML."""
     key, equals, value = assignment.partition("=")
+    # The name of a swept entry holds signs of its own: systems.hmm[gaussians=2].seed=1.
+    while equals and key.count("[") > key.count("]"):
+        more, equals, value = value.partition("=")
+        key += f"={more}"
     path = Text(key.strip())
     path.place = f"the override {assignment}"
     if not equals:
         raise fault(path, "expected KEY=VALUE, such as data.limit=20")
-    return assign(recipe, path, read_value(value, path.place))
+    return path, read_value(value, path.place)
 
 
 def assign(tree: Any, path: str, value: Any) -> Any:
@@ -47,10 +51,11 @@ def _assign(tree: Any, steps: list[str], value: Any, path: str) -> Any:
         return items
     tree = _as_options(tree)
     options = dict(tree) if isinstance(tree, Mapping) else {}
+    if steps[0] == "0" and "name" in options:  # A list of one component, written without brackets.
+        return _assign([options], steps, value, path)
     # A system's name may hold dots itself.
     taken = max((n for n in range(len(steps) + 1) if ".".join(steps[:n]) in options), default=1)
-    key = Text(".".join(steps[:taken]))
-    key.place = getattr(path, "place", "the recipe")
+    key = placed(".".join(steps[:taken]), like=path)
     options[key] = _assign(options.get(key), steps[taken:], value, path)
     return options
 

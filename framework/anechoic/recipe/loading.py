@@ -1,5 +1,6 @@
 """From a name, a file or a mapping to a checked recipe."""
 
+import os
 from collections.abc import Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -13,13 +14,15 @@ from anechoic.contracts.training import Trainable
 from anechoic.errors import AnechoicError
 from anechoic.model_file import load_model
 from anechoic.recipe import sweeps
-from anechoic.recipe.document import Text, fault, read_document
-from anechoic.recipe.editing import merge, override
+from anechoic.recipe.document import fault, read_document
+from anechoic.recipe.editing import assign, merge, read_override
 from anechoic.recipe.faults import chosen_class, explain, models_in
 from anechoic.recipe.model import Condition, Recipe, System, matching, suggestion
 from anechoic.registry import use_plugin_files
 
 MAX_EXTENSIONS = 8
+
+_SWEPT = ("systems", "conditions")
 
 
 def built_in_recipes() -> dict[str, Path]:
@@ -33,11 +36,11 @@ def locate(name: str | Path) -> Path:
     path, built_in = _path(name), built_in_recipes()
     if str(name) in built_in and not path.is_file():
         return built_in[str(name)]
-    if not path.exists():
+    if not os.path.lexists(path):
         raise fault(
             name, f"no file or built-in recipe is called {name}; {suggestion(str(name), built_in)}"
         )
-    return path if isinstance(name, Text) else Path(name).expanduser()
+    return path
 
 
 def load_recipe(
@@ -51,12 +54,10 @@ def load_recipe(
     written = _extended(source if file is None else read_document(file), [file] if file else [])
     written.setdefault("conditions", {"clean": {}})
     for assignment in [overrides] if isinstance(overrides, str) else overrides:
-        written = override(written, assignment)
+        written = _overridden(written, *read_override(assignment))
     _load_plugins(written.get("plugins") or [], allow_code)
 
-    systems, conditions = sweeps.expand(
-        _entries(written, "systems"), _entries(written, "conditions")
-    )
+    systems, conditions = _expanded(written).values()
     written["systems"] = {name: _with_saved_components(each) for name, each in systems.items()}
     written["conditions"] = {name: _with_data(each, written) for name, each in conditions.items()}
     written = _with_default_names(Recipe, written)
@@ -69,7 +70,7 @@ def load_recipe(
 
 
 def _path(name: str | Path) -> Path:
-    return Path(getattr(name, "folder", ""), Path(name).expanduser())
+    return Path(getattr(name, "folder", ""), os.path.expanduser(name))  # noqa: PTH111
 
 
 def _extended(written: Any, files: list[Path]) -> dict[str, Any]:
@@ -88,6 +89,23 @@ def _extended(written: Any, files: list[Path]) -> dict[str, Any]:
     if any(file.samefile(other) for other in files) or len(files) > MAX_EXTENSIONS:
         raise fault(parent, f"recipes extend each other in a circle, or over {MAX_EXTENSIONS} deep")
     return dict(merge(_extended(read_document(file), [*files, file]), written))
+
+
+def _overridden(written: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
+    section, _, rest = path.partition(".")
+
+    def names_one_of(entries: Mapping[str, Any]) -> bool:
+        return any(f"{rest}.".startswith(f"{name}.") for name in entries)
+
+    if rest and section in _SWEPT and not names_one_of(_entries(written, section)):
+        entries = _expanded(written)[section]
+        written = {**written, section: entries} if names_one_of(entries) else written
+    return dict(assign(written, path, value))
+
+
+def _expanded(written: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    sections = sweeps.expand(*(_entries(written, section) for section in _SWEPT))
+    return dict(zip(_SWEPT, sections, strict=True))
 
 
 def _load_plugins(names: Any, allowed: bool) -> None:

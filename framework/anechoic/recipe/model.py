@@ -12,7 +12,6 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeInt,
-    PositiveFloat,
     PositiveInt,
     field_validator,
     model_validator,
@@ -44,8 +43,11 @@ def _one_word(text: str) -> str:
     return words[0]
 
 
-Several = Annotated[tuple[Item, ...], BeforeValidator(_one_or_more)]
+Several = Annotated[
+    tuple[Item, ...], BeforeValidator(_one_or_more), Field(json_schema_extra={"x-several": True})
+]
 """A list. One item may stand alone."""
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 OneWord = Annotated[str, AfterValidator(_one_word)]
 Source = Annotated[Literal["bundled"] | LocalPath, Field(union_mode="left_to_right")]
 
@@ -77,7 +79,7 @@ class Data(Section):
     """The vocabulary. Only utterances made of these words are tested; all utterances train."""
     same: dict[OneWord, OneWord] = Field(default_factory=dict)
     """Words that are scored as another."""
-    clip: PositiveFloat | None = None
+    clip: Annotated[float, Field(ge=0.1, le=3600)] | None = None
     """Join each test speaker's utterances, and cut them to this many seconds."""
     limit: PositiveInt | None = None
     """Test only this many utterances, always the same ones."""
@@ -138,7 +140,7 @@ class System(Section):
     """The only conditions that it runs in. `*` matches anything."""
     on_request: bool = False
     """Run it only when `--system` names it."""
-    seed: NonNegativeInt | None = None
+    seed: Seed | None = None
     """In place of the recipe's seed, for training."""
     sweep: Sweep | None = None
 
@@ -166,7 +168,7 @@ class Recipe(Section):
 
     description: str = ""
     """Printed above the tables."""
-    seed: NonNegativeInt = 0
+    seed: Seed = 0
     plugins: Several[LocalPath] = ()
     """Python files of plugins. They run only with `--allow-code`."""
     data: Data
@@ -176,6 +178,9 @@ class Recipe(Section):
     """`rtf` always comes too."""
     base: str | None = None
     """The system that the others are compared with. By default the first."""
+    solver_problems: NonNegativeInt = 1000
+    """Where systems differ in their solver: on how many problems from the run's own decodes all
+    the solvers are compared. 0 for none."""
     allow_leaks: Several[Literal["speakers", "responses"]] = ()
     """What may be in both training and test."""
     format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT

@@ -8,11 +8,12 @@ from typing import Any
 
 from anechoic.component import Component
 from anechoic.errors import AnechoicError
-from anechoic.recipe.document import MAX_VALUES, Text, fault
+from anechoic.recipe.document import MAX_VALUES, fault, placed
 from anechoic.recipe.editing import assign
 
 MAX_CELLS = 5_000
 
+_MODES = ("grid", "vary")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
@@ -23,7 +24,10 @@ def expand(systems: Mapping[str, Any], conditions: Mapping[str, Any]) -> list[di
     if math.prod(max(1, sum(count.values())) for count in counts) > MAX_CELLS:
         raise AnechoicError(f"this recipe has more than {MAX_CELLS:,} cells (systems × conditions)")
     pairs = zip(sections, counts, strict=True)
-    if sum(count[n] * _size(each[n]) for each, count in pairs for n in each) > MAX_VALUES:
+    if (
+        sum(count[n] * _setting_size(n, each[n]) for each, count in pairs for n in each)
+        > MAX_VALUES
+    ):
         raise AnechoicError(f"written out, this recipe holds more than {MAX_VALUES:,} values")
     return [_expand(section) for section in sections]
 
@@ -46,10 +50,19 @@ def _axes(name: str, entry: Any, mode: str) -> Mapping[str, list[Any]]:
         return {}
     if not isinstance(axes, Mapping):
         raise fault(name, f"{name}.{mode} must map paths to lists, as in {{model.beam: [50, 90]}}")
-    for path, values in axes.items():
+    flat = dict(_flattened(axes))
+    for path, values in flat.items():
         if not (isinstance(values, list | tuple) and values):
             raise fault(path, f"{name}.{mode}.{path} must be a list of values, as in [50, 90]")
-    return axes
+    return flat
+
+
+def _flattened(axes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, values in axes.items():
+        if isinstance(values, Mapping) and values:
+            yield from _flattened(values, f"{prefix}{key}.")
+        else:
+            yield placed(f"{prefix}{key}", like=key), values
 
 
 def _count(name: str, entry: Any) -> int:
@@ -59,19 +72,15 @@ def _count(name: str, entry: Any) -> int:
     return count
 
 
-def _size(value: Any) -> int:
+def _setting_size(name: str, entry: Any) -> int:
     """How many values one setting of an entry holds at most."""
-    if isinstance(value, list | tuple):
-        return 1 + sum(map(_size, value))
-    if not isinstance(value, Mapping):
-        return 1
-    size = 1
-    for key, member in value.items():
-        if key in ("grid", "vary") and isinstance(member, Mapping):
-            size += sum(max(map(_size, v)) for v in member.values() if isinstance(v, list) and v)
-        else:
-            size += _size(member)
-    return size
+    axes = [values for mode in _MODES for values in _axes(name, entry, mode).values()]
+    return _size(entry) + sum(max(map(_size, values)) - _size(values) for values in axes)
+
+
+def _size(value: Any) -> int:
+    members = list(value.values()) if isinstance(value, Mapping) else value
+    return 1 + sum(map(_size, members)) if isinstance(members, list | tuple) else 1
 
 
 def _expand(section: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,7 +98,7 @@ def _settings(name: str, entry: Any) -> Iterator[tuple[str, Any]]:
         yield name, entry
         return
     grid, vary = _axes(name, entry, "grid"), _axes(name, entry, "vary")
-    base = {key: value for key, value in entry.items() if key not in ("grid", "vary")}
+    base = {key: value for key, value in entry.items() if key not in _MODES}
     if not (grid or vary):
         yield name, base
         return
@@ -117,6 +126,4 @@ def _name(template: str, values: Mapping[str, str]) -> str:
         raise fault(template, f"{template}: {{{unknown[0]}}} is not in its grid")
     rest = ",".join(f"{key}={value}" for key, value in values.items() if key not in placeholders)
     filled = _PLACEHOLDER.sub(lambda match: values[match[1]], template)
-    name = Text(f"{filled}[{rest}]" if rest else filled)
-    name.place = getattr(template, "place", "the recipe")
-    return name
+    return placed(f"{filled}[{rest}]" if rest else filled, like=template)
