@@ -52,9 +52,9 @@ class Entry:
     options: tuple[Option, ...]
 
 
-def summary(component: type[Component]) -> str:
-    """The first paragraph of the component's own docstring."""
-    return " ".join(inspect.cleandoc(component.__doc__ or "").partition("\n\n")[0].split())
+def summary(documented: object) -> str:
+    """The first paragraph of a class's or function's own docstring."""
+    return " ".join(inspect.cleandoc(documented.__doc__ or "").partition("\n\n")[0].split())
 
 
 def describe(offer: Offer) -> Entry:

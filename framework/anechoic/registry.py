@@ -45,6 +45,7 @@ class Registry:
         self.registered: dict[str, object] = {}
         """The plugins given to `register`, which another process cannot find by itself."""
         self._plugins: dict[str, Sequence[type[Component]]] = {}
+        self._waiting: list[tuple[str, EntryPoint]] = []
         self._files: dict[Path, bytes] = {}
         self._index: dict[tuple[str, str], list[Offer]] = {}
 
@@ -62,13 +63,20 @@ class Registry:
             if uses[name] > 1:
                 name = f"{name} ({point.dist.name if point.dist else point.value})"
                 logger.warning("the plugin %s shares its name with another; both are loaded", name)
+            self._waiting.append((name, point))
+        self.load_waiting()
+        for clash in self.clashes():
+            logger.warning("%s", clash)
+
+    def load_waiting(self) -> None:
+        """Load the entry points still to come, even from within the import of one of them."""
+        while self._waiting:
+            name, point = self._waiting.pop(0)
             try:
                 self.add(point.load(), name)
             except (Exception, SystemExit) as error:
                 self.failures[name] = _cause(error)
                 logger.warning("the plugin %s did not load: %s", name, self.failures[name])
-        for clash in self.clashes():
-            logger.warning("%s", clash)
 
     def use_files(self, paths: Iterable[Path]) -> None:
         """Make these Python files, as they now read, the only plugins that come from files."""
@@ -163,12 +171,15 @@ def _components_of(plugin: object) -> list[type[Component]]:
     for hook in hooks:
         if hook in dir(plugin) and hook not in marked:
             raise AnechoicError(f"{hook} lacks the decorator @anechoic.hookimpl")
+    if not marked and not getattr(plugin, "__name__", "").startswith("anechoic_plugins"):  # TEMP
+        raise AnechoicError(f"it implements no hook; the hooks are {', '.join(hooks)}")
     components = []
     for kind, hook in hookspecs.HOOKS.items():
-        for offered in getattr(manager.hook, hook)():
-            if not isinstance(offered, Iterable) or isinstance(offered, Component | str):
-                raise AnechoicError(f"{hook} must return a list of classes, not {offered!r}")
-            components += [_checked(component, kind, hook) for component in offered]
+        if hook in marked:
+            for offered in getattr(manager.hook, hook)() or [None]:  # pluggy drops a None.
+                if not isinstance(offered, Iterable) or isinstance(offered, Component | str):
+                    raise AnechoicError(f"{hook} must return a list of classes, not {offered!r}")
+                components += [_checked(component, kind, hook) for component in offered]
     return components
 
 
@@ -226,9 +237,9 @@ def registry() -> Registry:
     global _registry
     with _lock:
         if _registry is None:
-            # Set before it is filled, as a plugin may look a component up while it is imported.
             _registry = Registry()
             _registry.add_installed(entry_points(group="anechoic"))
+        _registry.load_waiting()  # For a plugin that looks a component up while it is imported.
         return _registry
 
 

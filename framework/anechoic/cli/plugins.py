@@ -52,13 +52,13 @@ def plugins(
     model: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="The REMOS model of a solver's check.  [default: the bundled one]"
+            metavar="FILE", help="The REMOS model of a solver's check. Default: the bundled one."
         ),
     ] = None,
     audio: Annotated[
         list[Path] | None,
         typer.Option(
-            metavar="FILE", help="The audio of a solver's check.  [default: toy speech in a room]"
+            metavar="FILE", help="The audio of a solver's check. Default: toy speech in a room."
         ),
     ] = None,
 ) -> None:
@@ -158,7 +158,6 @@ def _check(
 ) -> None:
     from anechoic.contracts.recognition import Solver
     from anechoic.testing import check
-    from anechoic.testing.solvers import MEASURES_EXPLAINED, MEASURES_HEADER
 
     if (model or audio) and not isinstance(component, Solver):
         raise AnechoicError("--model and --audio go with the check of a solver")
@@ -180,8 +179,9 @@ def _check(
         print(json.dumps(result, indent=2))
     elif measures:
         print()
-        _print_table(MEASURES_HEADER, [row.texts() for row in measures], numbers=True)
-        print(f"\nOn {measures[0].problems} problems from a decode. {MEASURES_EXPLAINED}")
+        first, rows = measures[0], [(row.solver, *row.texts().values()) for row in measures]
+        _print_table(("solver", *first.texts()), rows, numbers=True)
+        print(f"\nOn {first.problems} problems from a decode. {first.EXPLAINED}")
     if not conforms:
         raise AnechoicError(f"{component.label} breaks the contract of its kind")
 

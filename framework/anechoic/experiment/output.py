@@ -19,6 +19,11 @@ def write_results(results: Results, out: Path) -> None:
     """Write the figures, the scores of each utterance, the tables and the resolved recipe."""
     _write_csv(out / "results.csv", _figures(results))
     _write_csv(out / "utterances.csv", _utterances(results))
+    if results.solvers:
+        rows = [vars(measures) for measures in results.solvers]
+        _write_csv(out / "solvers.csv", [list(rows[0]), *(list(row.values()) for row in rows)])
+    else:
+        (out / "solvers.csv").unlink(missing_ok=True)  # An earlier run's would mislead.
     texts = {
         "tables.md": tables.markdown(results),
         "tables.tex": tables.latex(results),

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from anechoic.contracts.scoring import Score, Trial
 from anechoic.model_file import Model
 from anechoic.recipe import Recipe
+from anechoic.solver_bench.measures import SolverMeasures
 
 RTF = "rtf"
 
@@ -90,6 +91,8 @@ class Results:
     """A finished cell's enhancer and model, as trained for the fold of its first outcome."""
     cached: Callable[[str, Callable[[], bytes]], bytes]
     """Keeps what a function makes in the cache, under a key that says all that it depends on."""
+    solvers: Sequence[SolverMeasures] = ()
+    """If systems differ in their solver: how each did on the same problems from their decodes."""
 
     @property
     def failures(self) -> list[Cell]:

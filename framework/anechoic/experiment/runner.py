@@ -21,6 +21,7 @@ from anechoic.experiment.evaluation import enhanced
 from anechoic.experiment.execution import Ledger
 from anechoic.experiment.planning import Job, Plan
 from anechoic.experiment.results import RTF, Cell, Measure, Results
+from anechoic.experiment.solver_comparison import with_solver_measures
 from anechoic.experiment.workers import Workers, one_thread
 from anechoic.model_file import Model
 from anechoic.recipe import Recipe, load_recipe
@@ -72,7 +73,7 @@ def run(
         with Workers(jobs, scheduler, loaded.plugins, plan.fingerprints.code) as workers:
             ledger.complete(workers)
         name = "recipe" if isinstance(recipe, Mapping) else Path(recipe).stem
-        results = _results(name, ledger)
+        results = with_solver_measures(_results(name, ledger))
         if out is not None:
             output.write_results(results, out)
             output.save_models(plan.jobs, out)

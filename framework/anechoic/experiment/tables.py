@@ -50,6 +50,7 @@ class Table:
     title: str
     columns: Sequence[str]
     rows: Sequence[tuple[str, Sequence[Figure]]]
+    note: str = ""
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -79,6 +80,11 @@ def tables(results: Results) -> Iterator[Table]:
                 (row, [_parts(c, measure, parts, decimals) for c in cells]) for row, cells in rows
             ]
             yield Table(f"{name}: {' / '.join(parts)}", columns, figures)
+    if results.solvers:
+        first = results.solvers[0]
+        title = f"solvers (each on the same {first.problems:,} problems from this run's decodes)"
+        figures = [(each.solver, [*map(Figure, each.texts().values())]) for each in results.solvers]
+        yield Table(title, list(first.texts()), figures, first.EXPLAINED)
 
 
 def print_tables(results: Results, console: Console) -> None:
@@ -96,6 +102,8 @@ def print_tables(results: Results, console: Console) -> None:
             for name, figures in table.rows:
                 grid.add_row(Text(name), *(_styled(figures[p], table, p) for p in places))
             console.print(grid, "")
+        if table.note:
+            console.print(Text(table.note, "dim"), end="\n\n")
     if printed:
         console.print(Text(LEGEND, "dim"))
 
@@ -110,7 +118,7 @@ def markdown(results: Results) -> str:
         for name, figures in table.rows:
             cells = (_marked(figure, "**{}**", "\\*", " {}") for figure in figures)
             lines.append(f"| {_for_markdown(name)} | {' | '.join(cells)} |")
-        lines.append("")
+        lines += ["", _for_markdown(table.note), ""] if table.note else [""]
     return "\n".join([*lines, _for_markdown(LEGEND), ""])
 
 
@@ -118,14 +126,15 @@ def latex(results: Results) -> str:
     """The tables as LaTeX, for the package booktabs."""
     lines = [r"% Needs \usepackage{booktabs}"]
     for table in tables(results):
-        legend = f" {LEGEND}" if any(f.best for _, row in table.rows for f in row) else ""
-        caption = _for_latex(f"{table.title}.{legend}")
+        legend = LEGEND if any(f.best for _, row in table.rows for f in row) else table.note
+        caption = _for_latex(f"{table.title}. {legend}")
         lines += [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
         lines += [rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}", r"\toprule"]
         lines += [" & ".join(["System", *map(_for_latex, table.columns)]) + r" \\", r"\midrule"]
         for name, figures in table.rows:
             cells = (_marked(f, r"\textbf{{{}}}", "$^*$", r" {{\scriptsize {}}}") for f in figures)
-            lines.append(" & ".join([_for_latex(name), *cells]).replace("–", "--") + r" \\")
+            texts = (cell.replace("–", "--").replace("%", r"\%") for cell in cells)
+            lines.append(" & ".join([_for_latex(name), *texts]) + r" \\")
         lines += [r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
     return "\n".join(lines)
 

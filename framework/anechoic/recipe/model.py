@@ -178,7 +178,7 @@ class Recipe(Section):
     """`rtf` always comes too."""
     base: str | None = None
     """The system that the others are compared with. By default the first."""
-    solver_problems: NonNegativeInt = 1000
+    solver_problems: Annotated[int, Field(ge=0, le=200_000)] = 1000
     """Where systems differ in their solver: on how many problems from the run's own decodes all
     the solvers are compared. 0 for none."""
     allow_leaks: Several[Literal["speakers", "responses"]] = ()

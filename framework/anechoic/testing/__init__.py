@@ -1,13 +1,9 @@
 """Tests for plugins: a conformance suite for each kind of component, and measures of solvers."""
 
+from anechoic.solver_bench.measures import SolverMeasures, measure_solver, trace_constraint
+from anechoic.solver_bench.problems import Problems
+from anechoic.testing.capture import capture_problems
 from anechoic.testing.conformance import Outcome, assert_conforms, check
-from anechoic.testing.solvers import (
-    Problems,
-    SolverMeasures,
-    capture_problems,
-    measure_solver,
-    trace_constraint,
-)
 
 __all__ = [
     "Outcome",

@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from anechoic.audio import SAMPLE_RATE, Samples
-from anechoic.contracts.recognition import FRAME_RATE, AcousticModel, Features, Recognizer, Word
+from anechoic.contracts.recognition import (
+    FRAME_RATE,
+    AcousticModel,
+    BandEnergies,
+    Features,
+    Recognizer,
+    Word,
+)
 from anechoic.contracts.rooms import RoomModel
 from anechoic.testing import toys
 from anechoic.testing.subject import (
@@ -104,6 +111,7 @@ def _streams(subject: Subject[AcousticModel]) -> None:
 
 def _require_reverberation(room: RoomModel, samples: Samples) -> None:
     features = Features.create("logmel")
+    assert isinstance(features, BandEnergies)
     bands = features.extract(samples).shape[1]
     model = room.reverberation(room.fit(toys.training(), features), features, samples)
     for name in ("direct_mean", "direct_var", "correction_mean", "correction_var"):

@@ -1,6 +1,7 @@
 """What every check is given, and the ways in which it can end."""
 
 import functools
+import logging
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from anechoic.model_file import Model, load_model
 from anechoic.testing import toys
 
 Kind = TypeVar("Kind", bound=Component)
+
+logger = logging.getLogger(__name__)
 
 
 class BreachError(Exception):
@@ -45,7 +48,10 @@ class Subject(Generic[Kind]):
     def parameters(self) -> Parameters:
         """The bundled parameters, or else those learnt from toy speech."""
         assert isinstance(self.component, Trainable)
-        return self.component.fit(toys.training()) if self.bundled is None else self.bundled
+        if self.bundled is not None:
+            return self.bundled
+        logger.warning("%s comes untrained: training it on toy speech", self.component.label)
+        return self.component.fit(toys.training())
 
     def reloaded(self, kind: type[Trainable]) -> Parameters:
         """The parameters, after a trip through a model file."""

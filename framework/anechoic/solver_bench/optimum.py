@@ -12,6 +12,7 @@ Doubles = NDArray[np.float64]
 
 # Fine where the curve bends, and longer than any mean that a decoder gives.
 _GRID = np.sinh(np.linspace(-10, 10, 801))
+_BLOCK = 1024
 
 
 def cost(arrays: Floats, u: Doubles, v: Doubles) -> Doubles:
@@ -22,12 +23,17 @@ def cost(arrays: Floats, u: Doubles, v: Doubles) -> Doubles:
 
 def minima(arrays: Floats, start: Doubles) -> tuple[Doubles, Doubles]:
     """Each channel's least cost, and that of the minimum which lies downhill from t = `start`."""
-    channels = arrays.reshape(4, -1)
+    count = start.size // _BLOCK + 1
+    channels = np.array_split(arrays.reshape(4, -1), count, axis=1)
+    blocks = map(_block_minima, channels, np.array_split(start.ravel(), count))
+    best, nearest = np.hstack(list(blocks)).reshape(2, *start.shape)
+    return best, nearest
+
+
+def _block_minima(channels: Floats, start: Doubles) -> Doubles:
     mean_u, var_u, mean_v, var_v = channels.astype(np.float64)
     weights = np.array([1 / var_u, mean_u / var_u, 1 / var_v, mean_v / var_v])
-    terms = _slope_terms(_GRID)
-    blocks = np.array_split(weights.T, weights.shape[1] // 1024 + 1)
-    rising = np.concatenate([block @ terms > 0 for block in blocks])
+    rising = weights.T @ _slope_terms(_GRID) > 0
     rising[:, 0], rising[:, -1] = False, True
 
     # The slope turns upwards once in each basin: bisect every such step of the grid.
@@ -42,8 +48,7 @@ def minima(arrays: Floats, start: Doubles) -> tuple[Doubles, Doubles]:
     first = np.searchsorted(owner, np.arange(len(rising)))
     ridges = rising[:, :-1] & ~rising[:, 1:]
     basin = (ridges & (start.reshape(-1, 1) > _GRID[:-1])).sum(axis=1)
-    best = np.minimum.reduceat(costs, first)
-    return best.reshape(start.shape), costs[first + basin].reshape(start.shape)
+    return np.array([np.minimum.reduceat(costs, first), costs[first + basin]])
 
 
 def curve(t: Doubles) -> tuple[Doubles, Doubles]:

@@ -1,0 +1,151 @@
+"""Figures made of the table: quality against speed, and a curve for each swept number."""
+
+import functools
+import math
+import re
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from anechoic.experiment.results import RTF, Estimate, Measure, Results
+from anechoic.recipe.model import Condition, System
+from anechoic.recipe.sweeps import describe
+from anechoic.report.figure import MAX_LABELS, Figure, Panel, Series
+
+_Point = tuple[float, str]
+"""A swept number, and the name of the system or condition that has it."""
+
+
+def speed_figures(results: Results) -> Iterator[Figure]:
+    """Each metric against the real-time factor, a point for each system."""
+    measures = [measure for measure in results.measures if measure.label != RTF]
+    if panels := [panel for measure in measures if (panel := _speed_panel(results, measure))]:
+        caption = (
+            "Each system's mean over the conditions that all of them ran in. The real-time factor "
+            "is processor seconds per second of audio: further left is faster."
+        )
+        yield Figure("speed", caption, panels)
+
+
+def _speed_panel(results: Results, measure: Measure) -> Panel | None:
+    ran: dict[str, set[str]] = defaultdict(set)
+    for system, condition in results.cells:
+        if results.value(system, condition, measure.label) is not None:
+            ran[condition].add(system)
+    systems = max(ran.values(), key=len, default=set())
+    conditions = [condition for condition in ran if ran[condition] >= systems]
+
+    def mean(system: str, label: str) -> float:
+        return statistics.fmean(results.value(system, c, label) or 0 for c in conditions)
+
+    timed = [name for name in results.recipe.systems if name in systems and mean(name, RTF) > 0]
+    points = {name: (mean(name, RTF), mean(name, measure.label)) for name in timed}
+    if len(points) < 2:
+        return None
+    series = []
+    if len(points) > MAX_LABELS:
+        x, y = zip(*points.values(), strict=True)
+        series.append(Series("", x, y, "crowd"))
+        points = _unbeaten(points, measure)
+    series += [Series(name, [x], [y], "points") for name, (x, y) in points.items()]
+    title = ", ".join(conditions)
+    title = title if len(title) < 36 else f"{len(conditions)} conditions"
+    return Panel(title, "real-time factor", _axis(measure), series, log_x=True)
+
+
+def _unbeaten(
+    points: Mapping[str, tuple[float, float]], measure: Measure
+) -> dict[str, tuple[float, float]]:
+    """The systems that no faster one equals, the best of them if they are many."""
+    sign, least, front = -1 if measure.higher_is_better else 1, math.inf, []
+    for name in sorted(points, key=points.__getitem__):
+        if sign * points[name][1] < least:
+            least = sign * points[name][1]
+            front.append(name)
+    return {name: points[name] for name in front[-MAX_LABELS:]}
+
+
+def sweep_figures(results: Results) -> Iterator[Figure]:
+    """For each number that a system or condition sweeps, every measure as a function of it."""
+    recipe = results.recipe
+    for swept, across in [(recipe.systems, recipe.conditions), (recipe.conditions, recipe.systems)]:
+        for (family, path, stem), groups in _swept_numbers(swept).items():
+            panels = []
+            for measure in results.measures:
+                curves = {}
+                for (others, points), fixed in ((g, f) for g in groups.items() for f in across):
+                    label = ", ".join(filter(None, [fixed, others]))
+                    keys = [
+                        (n, fixed) if swept is recipe.systems else (fixed, n) for _, n in points
+                    ]
+                    estimates = [results.cells[key].estimates.get(measure.label) for key in keys]
+                    curve = {x: e for (x, _), e in zip(points, estimates, strict=True) if e}
+                    if len(curve) > 1:
+                        curves[label] = curve
+                if curves:
+                    panels.append(
+                        _sweep_panel(f"{path}: {stem}N" if stem else path, measure, curves)
+                    )
+            if panels:
+                caption = f"{family}, as {path} changes. Bands are 95 % intervals, or the range."
+                yield Figure(f"sweep-{family}-{path}", caption, panels)
+
+
+def _swept_numbers(
+    entries: Mapping[str, System | Condition],
+) -> dict[tuple[str, str, str], dict[str, list[_Point]]]:
+    """By family, path and stem (``april-`` of ``april-5``), then by the other settings."""
+    paths: dict[str, dict[str, None]] = defaultdict(dict)
+    for entry in entries.values():
+        if entry.sweep:
+            paths[entry.sweep.of].update(dict.fromkeys(entry.sweep.values))
+    found: dict[tuple[str, str, str], dict[str, list[_Point]]] = defaultdict(dict)
+    for name, entry in entries.items():
+        if entry.sweep is None:
+            continue
+        family, values = entry.sweep.of, entry.sweep.values
+        for path in paths[family]:
+            text = values.get(path) or _unswept(entry, path)
+            if number := re.fullmatch(r"([^=]*[A-Za-z]-)?([-+]?\d*\.?\d+(?:[eE][-+]?\d+)?)", text):
+                others = ", ".join(f"{p}={v}" for p, v in values.items() if p != path)
+                groups = found[family, path, number[1] or ""]
+                groups.setdefault(others, []).append((float(number[2]), name))
+    return found
+
+
+def _unswept(entry: System | Condition, path: str) -> str:
+    """What the base of a sweep of one change at a time has at `path`."""
+
+    def step(part: object, key: str) -> object:
+        if isinstance(part, tuple) and key.isdigit():
+            return dict(enumerate(part)).get(int(key))
+        return getattr(part, key, None)
+
+    return describe(functools.reduce(step, path.split("."), entry))
+
+
+def _sweep_panel(
+    x_label: str, measure: Measure, curves: Mapping[str, Mapping[float, Estimate]]
+) -> Panel:
+    xs = sorted({x for curve in curves.values() for x in curve})
+    if len(curves) <= MAX_LABELS:
+        series = [_steps(label, sorted(curve.items())) for label, curve in curves.items()]
+    else:
+        values = [[curve[x].value for curve in curves.values() if x in curve] for x in xs]
+        means = [statistics.fmean(each) for each in values]
+        ranges = [(min(each), max(each)) for each in values]
+        series = [Series(f"mean and range of {len(curves)} curves", xs, means, "steps", ranges)]
+    # Settings such as 1, 10, 100 have a median far below the middle of their range.
+    geometric = xs[0] > 0 and xs[-1] >= 10 * xs[0] and statistics.median(xs) < xs[-1] / 3
+    return Panel("", x_label, _axis(measure), series, log_x=geometric)
+
+
+def _steps(label: str, points: Sequence[tuple[float, Estimate]]) -> Series:
+    values = [estimate.value for _, estimate in points]
+    intervals = [estimate.interval or (estimate.value,) * 2 for _, estimate in points]
+    return Series(label, [x for x, _ in points], values, "steps", intervals)
+
+
+def _axis(measure: Measure) -> str:
+    name = f"{measure.label}, {measure.unit}" if measure.unit else measure.label
+    return f"{name} ({'higher' if measure.higher_is_better else 'lower'} is better)"
