@@ -18,10 +18,11 @@ from anechoic_plugins.decay.levels import (
     energies_of,
     in_context,
     levels,
+    moving_mean,
     surroundings,
 )
 from anechoic_plugins.decay.measured import REGIONS_HZ, Decay, measure_decay
-from anechoic_plugins.decay.scenes import Scene, batches
+from anechoic_plugins.decay.scenes import Scene, examples
 from anechoic_plugins.neural.network import Layout, Network
 
 _BANDS = 32
@@ -47,10 +48,11 @@ def estimate_decay(blocks: Iterable[Samples], parameters: Parameters | None = No
     totals, weight, peaks = np.zeros(_VALUES), 0.0, 0
     for frames, stretch in in_context(sounding, step=_STRETCH, margin=margin):
         relative = frames / surroundings(frames)
-        peaks += np.count_nonzero(relative[stretch].mean(axis=1) > _PEAK)
-        outputs = network(levels(relative))
-        outputs = outputs[stretch.start // network.stride : -(-stretch.stop // network.stride)]
-        weights = np.exp(outputs[:, 0], dtype=float)
+        is_peak = relative.mean(axis=1, keepdims=True) > _PEAK
+        peaks += np.count_nonzero(is_peak[stretch])
+        near_speech = moving_mean(is_peak)[stretch][:: network.stride, 0] > 0
+        outputs = network(levels(relative))[stretch.start // network.stride :][: len(near_speech)]
+        weights = np.exp(outputs[:, 0], dtype=float) * near_speech
         totals += weights @ outputs[:, 1:]
         weight += weights.sum()
     return _as_decay(totals / weight) if peaks >= _FEWEST_PEAKS else None
@@ -60,8 +62,9 @@ def train_estimator(training: Training, steps: int) -> Parameters:
     """Train the network on the training speech in simulated rooms. This needs PyTorch."""
     from anechoic_plugins.neural.training import train
 
-    examples = batches(training, _describe, size=32, fresh=6)
-    return train(_LAYOUT, examples, _loss, steps=steps, seed=training.seed)
+    drawn = examples(training, _describe, size=32, fresh=6)
+    batches = ([np.stack(arrays) for arrays in zip(*batch, strict=True)] for batch in drawn)
+    return train(_LAYOUT, batches, _loss, steps=steps, seed=training.seed)
 
 
 @functools.cache

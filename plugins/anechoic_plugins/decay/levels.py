@@ -18,6 +18,9 @@ Value = TypeVar("Value", bound=np.generic)
 STFT = Stft(512, 128)
 FRAMES_PER_SECOND = SAMPLE_RATE // STFT.hop
 
+SPEECH_BINS = slice(2, STFT.size // 2 + 1)
+"""The bins up to 8 kHz at any sample rate, but for the two that a DC offset falls in."""
+
 _BOX_REACH = FRAMES_PER_SECOND
 LEVEL_CONTEXT = 2 * _BOX_REACH
 """The reach of `surroundings`, in frames."""
@@ -43,11 +46,14 @@ def band_shares(bands: int, rate: int = SAMPLE_RATE) -> Floats:
     return np.array([np.interp(hertz, centres, band) for band in np.eye(bands)], np.float32).T
 
 
+def power_of(spectra: Spectra) -> Floats:
+    """The power of all channels together: ``(frames, bins)``."""
+    return np.asarray(np.square(np.abs(spectra)).sum(axis=1))
+
+
 def band_energies(spectra: Spectra, bands: int, rate: int = SAMPLE_RATE) -> Floats:
-    """The energy up to 8 kHz of all channels together: ``(frames, bands)``."""
-    bins = STFT.size // 2 + 1
-    power = (np.abs(spectra[..., :bins]) ** 2).sum(axis=1)
-    return np.asarray(power @ band_shares(bands, rate)[:bins])
+    """The energy in the `SPEECH_BINS` of all channels together: ``(frames, bands)``."""
+    return np.asarray(power_of(spectra[..., SPEECH_BINS]) @ band_shares(bands, rate)[SPEECH_BINS])
 
 
 def energies_of(samples: Samples, bands: int) -> Floats:
@@ -57,7 +63,7 @@ def energies_of(samples: Samples, bands: int) -> Floats:
 
 def surroundings(energies: Floats) -> Floats:
     """Each band's mean energy over the two seconds on either side. It is never zero."""
-    means = _moving_mean(_moving_mean(energies))
+    means = moving_mean(moving_mean(energies))
     means += _DEAD_BAND * means.max(axis=1, keepdims=True) + np.finfo(np.float32).tiny
     return means
 
@@ -67,7 +73,8 @@ def levels(relative: Floats) -> Floats:
     return (np.log(relative + np.float32(_FLOOR)) - _TYPICAL_LEVEL) / _TYPICAL_SPREAD
 
 
-def _moving_mean(values: Floats) -> Floats:
+def moving_mean(values: Floats) -> Floats:
+    """The mean of each column over the second on either side."""
     sums = np.zeros((len(values) + 1, values.shape[1]))
     np.cumsum(values, axis=0, dtype=float, out=sums[1:])
     frames = np.arange(len(values))

@@ -1,22 +1,27 @@
 """Training examples: speech in simulated rooms, through random microphones, with noise."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import soxr
 
-from anechoic import SAMPLE_RATE, AnechoicError, Draw, Floats, Samples, Training, degrade
+from anechoic import SAMPLE_RATE, AnechoicError, Draw, Samples, Training, degrade
 from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, STFT
 from anechoic_plugins.degradations.channel import BandLimit, RandomEq, Resample
 from anechoic_plugins.degradations.filtering import FREQUENCIES, convolve, equalise
 from anechoic_plugins.degradations.noise import Noise
 from anechoic_plugins.degradations.random_room import RandomRoom
 
+Example = TypeVar("Example")
+
 _LENGTH = 3 * FRAMES_PER_SECOND * STFT.hop
-_POOL = 4000
+_POOL = 2500
 _DRY_SHARE = 0.12
 _PAUSE_SHARE = 0.4
+_SPLICE_SHARE = 0.15
+_SPEECHLESS_SHARE = 0.02
 _SPEED_OCTAVES = 0.3
 _ROOMS = (
     RandomRoom(t60=(0.12, 2.5), drr=(-12, 15)),
@@ -42,20 +47,19 @@ class Scene:
     """The room's impulse response, with the direct path at sample 0."""
 
 
-def batches(
-    training: Training, describe: Callable[[Scene], Sequence[Floats]], *, size: int, fresh: int
-) -> Iterator[list[Floats]]:
-    """Yield, without end, stacks of the arrays that `describe` makes of `size` scenes.
+def examples(
+    training: Training, describe: Callable[[Scene], Example], *, size: int, fresh: int
+) -> Iterator[list[Example]]:
+    """Yield, without end, batches of what `describe` makes of `size` scenes.
 
     Simulating a scene costs more than learning from it, so only `fresh` are new in each batch.
     """
     rng = np.random.default_rng(training.seed)
-    examples = map(describe, _scenes(training, rng))
-    pool = [next(examples) for _ in range(4 * size)]
+    described = map(describe, _scenes(training, rng))
+    pool = [next(described) for _ in range(4 * size)]
     while True:
-        pool = pool[-_POOL:] + [next(examples) for _ in range(fresh)]
-        chosen = [pool[index] for index in rng.choice(len(pool), size, replace=False)]
-        yield [np.stack(arrays) for arrays in zip(*chosen, strict=True)]
+        pool = pool[-_POOL:] + [next(described) for _ in range(fresh)]
+        yield [pool[index] for index in rng.choice(len(pool), size, replace=False)]
 
 
 def _scenes(training: Training, rng: np.random.Generator) -> Iterator[Scene]:
@@ -72,11 +76,23 @@ def _scenes(training: Training, rng: np.random.Generator) -> Iterator[Scene]:
             response = _response(rng)
             reverberant = convolve(dry, response, delay=0)
         noise = _NOISE.apply(reverberant, draw) - reverberant
-        yield Scene(dry + noise, reverberant + noise, response)
+        signals = np.stack([dry, reverberant]) + noise
+        if rng.random() < _SPLICE_SHARE:
+            _splice_in_silence(signals, rng)
+        yield Scene(signals[0], signals[1], response)
+
+
+def _splice_in_silence(signals: Samples, rng: np.random.Generator) -> None:
+    """An editor's cut ends a sound at once, which must not be taken for the sign of a dry room."""
+    middle, reach = rng.uniform(0, _LENGTH), rng.uniform(0.02, 0.25) * _LENGTH
+    silence = signals[:, max(int(middle - reach), 0) : int(middle + reach)]
+    silence[:] = rng.normal(0, signals.std() * 10 ** rng.uniform(-5, -1.5), silence.shape[1])
 
 
 def _excerpt(speech: list[Samples], rng: np.random.Generator) -> Samples:
     """A stretch at a random speed, which makes a new voice of it; sometimes with a long pause."""
+    if rng.random() < _SPEECHLESS_SHARE:
+        return rng.standard_normal(_LENGTH, np.float32)
     speed = 2 ** rng.uniform(-_SPEED_OCTAVES, _SPEED_OCTAVES)
     needed = int(_LENGTH * speed) + 2
     source = speech[rng.integers(len(speech))]

@@ -1,10 +1,11 @@
 """Enhancers that remove long reverberation."""
 
 import anechoic
+from anechoic_plugins.enhancers.dereverberation.learned import Dereverb
 from anechoic_plugins.enhancers.dereverberation.suppression import LateSuppression
 from anechoic_plugins.enhancers.dereverberation.wpe import Wpe
 
 
 @anechoic.hookimpl
 def anechoic_enhancers() -> list[type[anechoic.Enhancer]]:
-    return [LateSuppression, Wpe]
+    return [Dereverb, LateSuppression, Wpe]

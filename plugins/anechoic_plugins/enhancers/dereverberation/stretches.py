@@ -9,13 +9,14 @@ import numpy as np
 
 from anechoic import Correction, Parameters, Recording, Samples, Unchanged
 from anechoic_plugins.decay import Decay, estimate_decay
-from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, STFT, in_context
+from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, SPEECH_BINS, STFT, in_context
 from anechoic_plugins.enhancers.stft import Spectra
 
 NO_SPEECH = Unchanged("no speech was found")
 DRY = Unchanged("no long reverberation was found")
 
 _LONGEST_STRETCH = 20 * FRAMES_PER_SECOND
+_OFFSET_BINS = slice(SPEECH_BINS.start)  # A gain that moves would turn a DC offset into thumps.
 
 
 def decay_of(recordings: Sequence[Recording], parameters: Parameters | None = None) -> Decay | None:
@@ -29,7 +30,7 @@ class Dereverberation(Correction):
 
     decay: Decay
     process: Callable[[Spectra, int], Spectra]
-    """Maps the frames of `STFT` at a sample rate, none of them silent, to better ones."""
+    """Maps the frames of `STFT` at a sample rate, none of them silent, to new and better ones."""
     margin: int
     """The frames that `process` needs on either side of a stretch."""
 
@@ -57,7 +58,9 @@ class Dereverberation(Correction):
             before, after = before + _energy(frames[stretch]), after + _energy(processed)
             previous, gain = gain, math.sqrt(before / after) if after else 0.0
             glide = np.linspace(previous or gain, gain, len(processed), dtype=np.float32)
-            yield processed * glide[:, None, None]
+            processed *= glide[:, None, None]
+            processed[..., _OFFSET_BINS] = frames[stretch, :, _OFFSET_BINS]
+            yield processed
 
     def _around_silence(self, frames: Spectra, rate: int) -> Spectra:
         """Leave digital silence out: no room makes it, and it would outweigh all other frames."""
@@ -71,4 +74,5 @@ class Dereverberation(Correction):
 
 
 def _energy(frames: Spectra) -> float:
-    return float(np.vecdot(frames, frames).real.sum(dtype=float))
+    audible = frames[..., _OFFSET_BINS.stop :]
+    return float(np.vecdot(audible, audible).real.sum(dtype=float))
