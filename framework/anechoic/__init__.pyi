@@ -52,7 +52,9 @@ from .experiment.results import Results as Results
 from .hookspecs import hookimpl as hookimpl
 from .model_file import Model as Model
 from .model_file import load_model as load_model
-from .recognition import recognize as recognize
+from .recognition.transcribing import Transcript as Transcript
+from .recognition.transcribing import recognize as recognize
+from .recognition.transcribing import recognize_files as recognize_files
 from .registry import register as register
 from .scoring import Scores as Scores
 from .scoring import score as score

@@ -42,21 +42,17 @@ def train(
         others = [weight for weight in network.parameters() if weight.ndim != 4]
         velocities = [torch.zeros_like(weight) for weight in hidden]
         adam = torch.optim.Adam(others, betas=(_MOMENTUM, 0.99), fused=True)
-        # Without the processor's own instructions, bfloat16 is many times slower than float32.
-        bfloat16 = torch.cpu._is_avx512_bf16_supported()
         for step in range(steps):
             inputs, *targets = map(torch.from_numpy, next(batches))
             network.zero_grad()
-            with torch.autocast("cpu", enabled=bfloat16):
-                outputs = network(inputs)
-            value = loss(outputs.float(), *targets)
+            value = loss(network(inputs), *targets)
             if not value.isfinite():
                 raise AnechoicError(f"training diverged at step {step}")
             value.backward()
             current = rate * min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
             adam.param_groups[0]["lr"] = current
             adam.step()
-            with torch.no_grad(), torch.autocast("cpu", enabled=bfloat16):
+            with torch.no_grad():
                 for weight, velocity in zip(hidden, velocities, strict=True):
                     _muon_step(weight, velocity, current, decay)
         return network.export()
@@ -65,7 +61,7 @@ def train(
 def _muon_step(weight: Any, velocity: Any, rate: float, decay: float) -> None:
     """Step along the momentum with its singular values pushed towards one (Muon).
 
-    PyTorch's own Muon takes no convolutions, and uses bfloat16 on every processor.
+    PyTorch's own Muon takes no convolutions, and uses bfloat16, which most processors lack.
     """
     velocity.lerp_(weight.grad, 1 - _MOMENTUM)
     update = weight.grad.lerp(velocity, _MOMENTUM).permute(0, 2, 3, 1)

@@ -84,7 +84,7 @@ class _Transcriber(Recognizer):
             output = self._model(
                 encoder_outputs=encoded,
                 decoder_input_ids=self._torch.tensor([tokens]),
-                past_key_values=cache,
+                cache=cache,
                 use_cache=True,
             )
             finished, begun = self._best_continuation(begun, output.logits[0, -1])
@@ -93,7 +93,7 @@ class _Transcriber(Recognizer):
                 words_left -= 1
             if begun == self._end or not words_left:
                 return
-            tokens, cache = begun[-1:], output.past_key_values
+            tokens, cache = begun[-1:], output.cache
 
     def _best_continuation(self, begun: Spelling, logits: Any) -> tuple[str | None, Spelling]:
         """The word that the best allowed token closes, if any, and the spelling then under way."""

@@ -1,0 +1,1 @@
+"""From a user's recordings, of any length and number, to words."""

@@ -1,0 +1,64 @@
+"""Decoding with the network's scores."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from anechoic import (
+    FRAME_RATE,
+    SAMPLE_RATE,
+    Features,
+    Floats,
+    Parameters,
+    Recognizer,
+    Samples,
+    Word,
+)
+from anechoic_plugins.acoustic_models.search import SILENCE, Lexicon, best_path
+from anechoic_plugins.acoustic_models.tdnn.examples import PAUSE
+from anechoic_plugins.acoustic_models.tdnn.inputs import MARGIN, network_inputs
+from anechoic_plugins.neural.network import Network
+
+
+class TdnnRecognizer(Recognizer):
+    """Connected-word Viterbi decoding, with a confidence for each word."""
+
+    def __init__(self, parameters: Parameters, features: Features, word_penalty: float) -> None:
+        self.vocabulary = tuple(parameters["vocabulary"].tolist())
+        self._features = features
+        self._network = Network(parameters["network"])
+        self._states = int(parameters["states"])
+        lengths = np.array([2] + [self._states] * len(self.vocabulary), np.int32)
+        self_loops = np.full(lengths.sum(), 0.5, np.float32)
+        self._words = Lexicon((SILENCE, *self.vocabulary), lengths, self_loops).loop(word_penalty)
+        # Both states of silence share the label of a pause.
+        self._labels = np.array([PAUSE, *range(lengths.sum() - 1)])
+
+    def recognize(self, signals: Sequence[Samples]) -> list[list[Word]]:
+        return [list(self._decode(samples)) if samples.any() else [] for samples in signals]
+
+    def _decode(self, samples: Samples) -> Iterator[Word]:
+        logits = self._logits(samples)
+        path = best_path(self._words, logits[:, self._labels])
+        duration = len(samples) / SAMPLE_RATE
+        for word, *span in self._words.spans(path):
+            if word != SILENCE:
+                start, end = (
+                    min(max((frame * self._network.stride - MARGIN) / FRAME_RATE, 0), duration)
+                    for frame in span
+                )
+                yield Word(word, start, end, self._confidence(word, logits[slice(*span)]))
+
+    def _logits(self, samples: Samples) -> Floats:
+        # Holding the silent margins makes a signal score as it would amid more silence.
+        context = self._network.context
+        frames = np.pad(network_inputs(self._features, samples), [(context,), (0,)], "edge")
+        added = context // self._network.stride
+        return self._network(frames)[added:-added]
+
+    def _confidence(self, word: str, logits: Floats) -> float:
+        """The word's share of the probability that the network gives to all words in its frames."""
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        totals = (1 / odds.sum(axis=1)) @ odds
+        first = 1 + self.vocabulary.index(word) * self._states
+        return float(totals[first : first + self._states].sum() / len(logits))
