@@ -102,12 +102,16 @@ def argument_name(parameter) -> str:
 
 def option_name(parameter) -> str:
     names = ", ".join([*parameter.opts, *parameter.secondary_opts])
-    return names if parameter.is_flag else f"{names} {parameter.metavar or parameter.name.upper()}"
+    choices = "|".join(getattr(parameter.type, "choices", ()))
+    value = parameter.metavar or choices or parameter.name.upper()
+    return names if parameter.is_flag else f"{names} {value}"
 
 
 def meaning(parameter) -> str:
     parts = [" ".join((parameter.help or "").split())]
-    if parameter.default not in (None, False) and parameter.show_default:
+    if parameter.default is True:
+        parts.append("On by default.")
+    elif parameter.default not in (None, False) and parameter.show_default:
         parts.append(f"Default: `{getattr(parameter.default, 'value', parameter.default)}`.")
     if parameter.multiple:
         parts.append("May be repeated.")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ BUILT_IN = {
     for offer in registry().offers()
     if offer.component.__module__.startswith("anechoic_plugins.")
 }
+DOWNLOAD = {"acoustic_model/whisper", "corpus/piper"}
+PARAMETERS = {"enhancer/filter": {"coloration": np.linspace(-6, 6, 513, dtype=np.float32)}}
 NEED_REAL_DATA = {"corpus/an4", "corpus/librispeech", "responses/air", "responses/devices"}
 
 
@@ -39,6 +42,8 @@ def options(tmp_path_factory):
         "corpus/folder": {"path": speech},
         "corpus/kaldi": {"path": kaldi},
         "corpus/manifest": {"path": folder / "list.csv"},
+        "corpus/piper": {"pronunciations": {"why": ["wˈaɪ"]}, "voices": {"en_US-john-medium": 2}},
+        "corpus/synthetic": {"speakers": 2, "per_speaker": 2},
         "degradation/convolve": {"responses": {"name": "folder", "path": rooms}},
         "degradation/noise": {"snr": 10},
         "degradation/re-recorded": {"path": speech / "ann"},
@@ -51,12 +56,14 @@ def options(tmp_path_factory):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_each_built_in_conforms(name, options, request):
+    if name in DOWNLOAD and not os.environ.get("ANECHOIC_TEST_DOWNLOADS"):
+        pytest.skip("downloads a model, and is slow: set ANECHOIC_TEST_DOWNLOADS=1")
     data = request.getfixturevalue("data") if name in NEED_REAL_DATA else None
     component = BUILT_IN[name](**options.get(name, {}))
     try:
-        if isinstance(component, anechoic.Trainable) and name != "acoustic_model/hmm":
+        if getattr(component, "learns", False) and name != "acoustic_model/hmm":
             component.bundled()  # Without them, the suite would train it for minutes.
-        assert_conforms(component, data=data)
+        assert_conforms(component, parameters=PARAMETERS.get(name), data=data)
     except anechoic.MissingExtraError as error:
         pytest.skip(str(error))
 
@@ -157,3 +164,11 @@ def test_the_command_fails_for_a_broken_solver(cli):
 def test_the_command_takes_options(cli):
     ending = cli("plugins", "--check", "noise", "--set", "snr=[1e1, 20]", "--json")
     assert json.loads(ending.stdout)["conforms"] is True
+
+
+def test_the_command_checks_a_saved_model(cli, tmp_path):
+    saved = anechoic.Model(anechoic.Enhancer.create("filter"), PARAMETERS["enhancer/filter"])
+    saved.save(file := tmp_path / "filter.npz")
+    assert cli("plugins", "--check", "filter", "--model", file).returncode == 0
+    assert cli("plugins", "--check", "filter").returncode == 1
+    assert "holds filter, not pof" in cli("plugins", "--check", "pof", "--model", file).stderr

@@ -18,7 +18,8 @@ from PIL import Image
 
 import anechoic
 from anechoic.registry import use_plugin_files
-from anechoic.report import comparisons, drawing, media, utterances, write_report
+from anechoic.report import comparisons, drawing, media, write_report
+from anechoic.report.misheard import align, misheard
 
 HERE = Path(__file__).parent
 SCRIPT = "<script>document.title='run'</script>"
@@ -43,7 +44,7 @@ def _forget_the_toys():
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """A folder whose report has every section but the solvers' table, and its results."""
+    """A folder whose report has every section, and its results."""
     out = tmp_path_factory.mktemp("report") / "out"
     systems = {
         SCRIPT: {"model": {"name": "parrot", "solver": "april-1"}},
@@ -78,7 +79,7 @@ def test_the_page_works_alone_in_a_browser(report, tmp_path):
     assert set(facts["sources"]) == {"data:"}
     assert min(facts["imageWidths"]) > 0
     assert all(0.7 < seconds < 1.1 for seconds in facts["audioSeconds"])
-    assert len(facts["audioSeconds"]) == 9  # Two utterances three ways, and three misheard.
+    assert len(facts["audioSeconds"]) == 7  # Two before and after, and three misheard.
     assert facts["linksLand"] == [True] * 9
     assert facts["overflow"] == 0
 
@@ -110,9 +111,10 @@ def test_a_faulty_chart_costs_only_itself(tmp_path):
 
 
 def test_the_worst_utterance_comes_first(report):
-    worst = next(utterances.misheard(report[1]))
+    worst = next(misheard(report[1]))
     assert worst.said == ("you", "you", "air", "air")
-    assert [token.edit for token in worst.alignments["$parrot$[times=0]"]] == ["delete"] * 4
+    columns = worst.alignments["$parrot$[times=0]"]
+    assert [[token.edit for token in tokens] for tokens in columns] == [[]] + [["delete"]] * 4
 
 
 words = st.lists(st.sampled_from("abc"), max_size=6)
@@ -120,10 +122,13 @@ words = st.lists(st.sampled_from("abc"), max_size=6)
 
 @given(words, words)
 def test_an_alignment_holds_both_sides_in_order(said, heard):
-    tokens = utterances.align(said, heard)
-    assert [token.said for token in tokens if token.said] == said
-    assert [token.heard for token in tokens if token.heard] == heard
-    assert all((token.edit == "equal") == (token.said == token.heard) for token in tokens)
+    start, *columns = align(said, heard)
+    tokens = [token for column in (start, *columns) for token in column]
+    assert [token.word for token in tokens if token.edit != "delete"] == heard
+    assert {token.edit for token in start} <= {"insert"}
+    for word, (first, *inserted) in zip(said, columns, strict=True):
+        assert (first.word == word) == (first.edit in ("equal", "delete"))
+        assert {token.edit for token in inserted} <= {"insert"}
 
 
 def curves(figure):

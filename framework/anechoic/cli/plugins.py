@@ -13,6 +13,7 @@ from anechoic.errors import AnechoicError
 if TYPE_CHECKING:
     from anechoic.component import Component
     from anechoic.contracts.recognition import Solver
+    from anechoic.model_file import Model
     from anechoic.registry import Offer
     from anechoic.testing import SolverMeasures
 
@@ -52,7 +53,9 @@ def plugins(
     model: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="The REMOS model of a solver's check. Default: the bundled one."
+            metavar="FILE",
+            help="A saved model of the checked component or, for a solver, the REMOS model that "
+            "decodes. Default: the bundled one.",
         ),
     ] = None,
     audio: Annotated[
@@ -74,7 +77,8 @@ def plugins(
     offers, component_name = _select(name)
     if check:
         component = _create(offers, component_name, options or ())
-        _check(component, data, model, audio or (), as_json=as_json)
+        saved = _saved(component, model) if model else None
+        _check(component, data, saved, audio or (), as_json=as_json)
     elif as_json:
         print(json.dumps([dataclasses.asdict(describe(offer)) for offer in offers], indent=2))
     elif component_name:
@@ -148,10 +152,27 @@ def _create(offers: Sequence["Offer"], name: str | None, pairs: Iterable[str]) -
     return kinds[0].create(name, **options)
 
 
+def _saved(component: "Component", file: Path) -> "Model[Any]":
+    from anechoic.contracts.recognition import AcousticModel, Solver
+    from anechoic.contracts.training import Trainable
+    from anechoic.model_file import load_model
+
+    if isinstance(component, Solver):
+        return load_model(file, AcousticModel)
+    if not isinstance(component, Trainable):
+        raise AnechoicError(f"{component.label} learns nothing, so it takes no --model")
+    if component.model_fields_set:
+        raise AnechoicError("a saved model has its own options: leave out --set")
+    model = load_model(file, type(component))
+    if type(model.component) is not type(component):
+        raise AnechoicError(f"{file}: holds {model.component.label}, not {component.label}")
+    return model
+
+
 def _check(
     component: "Component",
     data: Path | None,
-    model: Path | None,
+    model: "Model[Any] | None",
     audio: Sequence[Path],
     *,
     as_json: bool,
@@ -159,9 +180,14 @@ def _check(
     from anechoic.contracts.recognition import Solver
     from anechoic.testing import check
 
-    if (model or audio) and not isinstance(component, Solver):
-        raise AnechoicError("--model and --audio go with the check of a solver")
-    outcomes = check(component, data=data)
+    if isinstance(component, Solver):
+        outcomes = check(component)
+    elif audio:
+        raise AnechoicError("--audio goes with the check of a solver")
+    elif model:
+        outcomes = check(model.component, parameters=model.parameters, data=data)
+    else:
+        outcomes = check(component, data=data)
     conforms = all(outcome.status != "failed" for outcome in outcomes)
     if not as_json:
         for outcome in outcomes:
@@ -187,16 +213,14 @@ def _check(
 
 
 def _measure_beside_the_others(
-    solver: "Solver", model: Path | None, audio: Sequence[Path]
+    solver: "Solver", model: "Model[Any] | None", audio: Sequence[Path]
 ) -> list["SolverMeasures"]:
     from anechoic.audio import read_speech
-    from anechoic.contracts.recognition import AcousticModel, Solver
-    from anechoic.model_file import load_model
+    from anechoic.contracts.recognition import Solver
     from anechoic.registry import registry
     from anechoic.testing import capture_problems, measure_solver
 
-    loaded = load_model(model, AcousticModel) if model else None
-    problems = capture_problems(loaded, [read_speech(path) for path in audio])
+    problems = capture_problems(model, [read_speech(path) for path in audio])
     rows = [measure_solver(solver, problems)]
     for name in registry().components(Solver):
         try:

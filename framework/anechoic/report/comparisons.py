@@ -5,9 +5,9 @@ import math
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from anechoic.experiment.results import RTF, Estimate, Measure, Results
+from anechoic.experiment.results import RTF, Cell, Estimate, Measure, Results
 from anechoic.recipe.model import Condition, System
 from anechoic.recipe.sweeps import describe
 from anechoic.report.figure import MAX_LABELS, Figure, Panel, Series
@@ -42,7 +42,8 @@ def _speed_panel(results: Results, measure: Measure) -> Panel | None:
     points = {name: (mean(name, RTF), mean(name, measure.label)) for name in timed}
     if len(points) < 2:
         return None
-    series = []
+    idle = [name for name in results.recipe.systems if name in systems and name not in points]
+    series = [Series(name, [], [mean(name, measure.label)], "level") for name in idle[:1]]
     if len(points) > MAX_LABELS:
         x, y = zip(*points.values(), strict=True)
         series.append(Series("", x, y, "crowd"))
@@ -68,27 +69,27 @@ def _unbeaten(
 def sweep_figures(results: Results) -> Iterator[Figure]:
     """For each number that a system or condition sweeps, every measure as a function of it."""
     recipe = results.recipe
-    for swept, across in [(recipe.systems, recipe.conditions), (recipe.conditions, recipe.systems)]:
-        for (family, path, stem), groups in _swept_numbers(swept).items():
-            panels = []
-            for measure in results.measures:
-                curves = {}
-                for (others, points), fixed in ((g, f) for g in groups.items() for f in across):
-                    label = ", ".join(filter(None, [fixed, others]))
-                    keys = [
-                        (n, fixed) if swept is recipe.systems else (fixed, n) for _, n in points
-                    ]
-                    estimates = [results.cells[key].estimates.get(measure.label) for key in keys]
-                    curve = {x: e for (x, _), e in zip(points, estimates, strict=True) if e}
-                    if len(curve) > 1:
-                        curves[label] = curve
-                if curves:
-                    panels.append(
-                        _sweep_panel(f"{path}: {stem}N" if stem else path, measure, curves)
-                    )
-            if panels:
-                caption = f"{family}, as {path} changes. Bands are 95 % intervals, or the range."
-                yield Figure(f"sweep-{family}-{path}", caption, panels)
+    transposed = {(cell.condition, cell.system): cell for cell in results.cells.values()}
+    yield from _sweep_figures(recipe.systems, recipe.conditions, results.cells, results.measures)
+    yield from _sweep_figures(recipe.conditions, recipe.systems, transposed, results.measures)
+
+
+def _sweep_figures(
+    swept: Mapping[str, System | Condition],
+    across: Collection[str],
+    cells: Mapping[tuple[str, str], Cell],
+    measures: Sequence[Measure],
+) -> Iterator[Figure]:
+    for (family, path, stem), groups in _swept_numbers(swept).items():
+        lines = {
+            ", ".join(filter(None, [fixed, others])): {x: cells[name, fixed] for x, name in points}
+            for others, points in groups.items()
+            for fixed in across
+        }
+        x_label = f"{path}: {stem}N" if stem else path
+        if panels := [p for measure in measures if (p := _sweep_panel(x_label, measure, lines))]:
+            caption = f"{family}, as {path} changes. Bands are 95 % intervals, or the range."
+            yield Figure(f"sweep-{family}-{path}", caption, panels)
 
 
 def _swept_numbers(
@@ -125,8 +126,15 @@ def _unswept(entry: System | Condition, path: str) -> str:
 
 
 def _sweep_panel(
-    x_label: str, measure: Measure, curves: Mapping[str, Mapping[float, Estimate]]
-) -> Panel:
+    x_label: str, measure: Measure, lines: Mapping[str, Mapping[float, Cell]]
+) -> Panel | None:
+    curves = {}
+    for label, cells in lines.items():
+        curve = {x: e for x, cell in cells.items() if (e := cell.estimates.get(measure.label))}
+        if len(curve) > 1:
+            curves[label] = curve
+    if not curves:
+        return None
     xs = sorted({x for curve in curves.values() for x in curve})
     if len(curves) <= MAX_LABELS:
         series = [_steps(label, sorted(curve.items())) for label, curve in curves.items()]
@@ -147,5 +155,7 @@ def _steps(label: str, points: Sequence[tuple[float, Estimate]]) -> Series:
 
 
 def _axis(measure: Measure) -> str:
+    if measure.label == RTF:
+        return "real-time factor"
     name = f"{measure.label}, {measure.unit}" if measure.unit else measure.label
     return f"{name} ({'higher' if measure.higher_is_better else 'lower'} is better)"

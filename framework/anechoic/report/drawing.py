@@ -86,9 +86,11 @@ def _lay_out(figure: Figure) -> matplotlib.figure.Figure:
 
 
 def _plot(axes: Axes, series: Series, colour: str, marker: str) -> Any:
+    if series.style == "level":
+        return axes.axhline(series.y[0], color=colour, linewidth=1.1, linestyle="--")
     styles: dict[str, dict[str, Any]] = {
         "curve": {"color": colour, "linewidth": 1.1},
-        "truth": {"color": _INK, "linewidth": 1.6, "zorder": 1.9},
+        "truth": {"color": _INK, "linewidth": 1.3, "zorder": 1.9},
         "steps": {"color": colour, "linewidth": 1.3, "marker": marker, "markersize": 3.5},
         "points": {"color": colour, "linewidth": 0, "marker": marker, "markersize": 6.5},
         "crowd": {"color": "#b9c0ca", "linewidth": 0, "marker": ".", "zorder": 1.9},
@@ -101,14 +103,20 @@ def _plot(axes: Axes, series: Series, colour: str, marker: str) -> Any:
 
 def _label(axes: Axes, panel: Panel) -> None:
     axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    if any(series.style == "points" for series in panel.series):
-        axes.margins(0.12)
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
+    styles = {series.style for series in panel.series}
     if panel.log_x:
         axes.set_xscale("log", nonpositive="mask")
+    if "points" in styles:
+        axes.margins(0.12)
+        # Less than a decade would make the noise of timings look like a difference.
+        low, high = axes.get_xlim()
+        widening = math.sqrt(max(10 * low / high, 1))
+        axes.set_xlim(low / widening, high * widening)
+    if panel.log_x:
         low, high = axes.get_xlim()
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,)))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
-    elif all(float(x).is_integer() for series in panel.series for x in series.x):
-        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    if "steps" in styles and len(swept := {x for s in panel.series for x in s.x}) <= 6:
+        axes.set_xticks(sorted(swept))

@@ -19,7 +19,7 @@ class Series:
     """Series with one label look alike in all panels. One with none stays out of the legend."""
     x: Sequence[float]
     y: Sequence[float]
-    style: Literal["curve", "truth", "steps", "points", "crowd"] = "curve"
+    style: Literal["curve", "truth", "steps", "points", "crowd", "level"] = "curve"
     intervals: Sequence[tuple[float, float]] = ()
 
     @classmethod

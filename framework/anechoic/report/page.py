@@ -14,8 +14,10 @@ from anechoic.experiment import output, tables
 from anechoic.experiment.code import source_digest
 from anechoic.experiment.results import Results
 from anechoic.files import atomically
-from anechoic.report import comparisons, components, media, utterances
+from anechoic.report import comparisons, components, media
+from anechoic.report.enhanced import coloration_figures, enhanced
 from anechoic.report.figure import Figure
+from anechoic.report.misheard import misheard
 
 Part = TypeVar("Part")
 
@@ -78,13 +80,13 @@ class _Page:
 def write_report(results: Results, path: Path) -> None:
     """Write the page to `path`, and its figures as PDF and PNG to ``figures`` beside it."""
     page = _Page(results, path.parent)
-    enhanced = page.gather("enhanced utterances", utterances.enhanced(results))
-    misheard = page.gather("misheard utterances", utterances.misheard(results))
+    examples = page.gather("enhanced utterances", enhanced(results))
+    errors = page.gather("misheard utterances", misheard(results))
     figures = {
         "Speed": page.show("speed figures", comparisons.speed_figures(results)),
         "Sweeps": page.show("sweeps", comparisons.sweep_figures(results)),
         "Solvers": page.show("constraints", components.constraint_figures(results)),
-        "Filters": page.show("filters", utterances.coloration_figures(results, enhanced)),
+        "Filters": page.show("filters", coloration_figures(results, examples)),
         "Models": page.show("components' charts", components.chart_figures(results)),
     }
     environment = jinja2.Environment(
@@ -99,8 +101,8 @@ def write_report(results: Results, path: Path) -> None:
         tables=[(table, _scale(table)) for table in tables.tables(results)],
         legend=tables.LEGEND,
         figures=figures,
-        enhanced=enhanced,
-        misheard=misheard,
+        enhanced=examples,
+        misheard=errors,
         media=media,
     )
     with atomically(path) as partial:

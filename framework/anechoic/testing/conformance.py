@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from anechoic.component import Component
+from anechoic.contracts.training import Parameters
 from anechoic.datasets import data_folder
 from anechoic.errors import AnechoicError
 from anechoic.hookspecs import HOOKS
@@ -39,25 +40,31 @@ class Outcome:
     detail: str = ""
 
 
-def check(component: Component, *, data: Path | None = None) -> list[Outcome]:
+def check(
+    component: Component, *, parameters: Parameters | None = None, data: Path | None = None
+) -> list[Outcome]:
     """Run the conformance suite of the component's kind.
 
     Parameters
     ----------
     component
-        An installed or registered component, with its options. One that learns is checked with
-        its bundled parameters or, if it has none, after training on toy speech.
+        An installed or registered component, with its options.
+    parameters
+        What an enhancer or acoustic model has learnt. By default its bundled parameters or, if
+        it has none, those from training on toy speech.
     data
         The folder of public data sets, for a component that reads one; see `data_folder`.
     """
     component.check_installed()
-    subject = Subject(component, data_folder(data))
+    subject = Subject(component, data_folder(data), parameters)
     return [_run(rule, subject) for rule in (_survives_a_recipe, *_SUITES[component.kind])]
 
 
-def assert_conforms(component: Component, *, data: Path | None = None) -> None:
+def assert_conforms(
+    component: Component, *, parameters: Parameters | None = None, data: Path | None = None
+) -> None:
     """Run `check` in a test: raise an `AssertionError` that lists each broken rule."""
-    outcomes = check(component, data=data)
+    outcomes = check(component, parameters=parameters, data=data)
     if faults := [f"{o.rule}: {o.detail}" for o in outcomes if o.status == "failed"]:
         raise AssertionError("\n- ".join([f"{component.label} breaks its contract:", *faults]))
 

@@ -82,7 +82,7 @@ def _no_speech(subject: Subject[AcousticModel]) -> None:
 
 def _learns(subject: Subject[AcousticModel]) -> None:
     """Trained on three toy words, it recognises them."""
-    if subject.bundled is not None:
+    if subject.trained is not None:
         raise NotApplicableError("it comes trained")
     said, speech = toys.utterance(102).words or (), toys.utterance(102).load()
     if subject.component.needs_condition:

@@ -35,21 +35,27 @@ class Subject(Generic[Kind]):
 
     component: Kind
     data: Path
+    given: Parameters | None
 
     @functools.cached_property
-    def bundled(self) -> Parameters | None:
+    def trained(self) -> Parameters | None:
+        """The given parameters, or else the bundled ones, if there are any."""
         assert isinstance(self.component, Trainable)
+        if self.given is not None:
+            return self.given
         try:
             return self.component.bundled()
         except AnechoicError:
+            if not self.component.learns:
+                raise
             return None
 
     @functools.cached_property
     def parameters(self) -> Parameters:
-        """The bundled parameters, or else those learnt from toy speech."""
+        """The `trained` parameters, or else those learnt from toy speech."""
         assert isinstance(self.component, Trainable)
-        if self.bundled is not None:
-            return self.bundled
+        if self.trained is not None:
+            return self.trained
         logger.warning("%s comes untrained: training it on toy speech", self.component.label)
         return self.component.fit(toys.training())
 
