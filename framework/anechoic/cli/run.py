@@ -103,9 +103,9 @@ def cache(
     """Show what runs have cached, or clear it."""
     from collections import Counter
 
-    from anechoic.experiment.cache import SHELVES, Cache, cache_folder
+    from anechoic.experiment.cache import SHELVES, Cache
 
-    store = Cache(cache_folder())
+    store = Cache.open()
     typer.echo(store.folder)
     for shelf in SHELVES:
         if clear in (Clearing.ALL, shelf):

@@ -1,6 +1,7 @@
 """The cache: files named by a digest of all that they depend on, and complete or absent."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import shutil
@@ -8,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import platformdirs
 
@@ -16,8 +17,9 @@ from anechoic.files import atomically
 
 FORMAT = 1
 
-Shelf = Literal["models", "scores", "report"]
-SHELVES: tuple[Shelf, ...] = ("models", "scores", "report")
+Shelf = Literal["models", "scores", "data", "report"]
+SHELVES: tuple[Shelf, ...] = get_args(Shelf)
+_CHECKSUM_BYTES = 32
 
 
 def digest(*parts: Any) -> str:
@@ -25,9 +27,9 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps([FORMAT, *parts], sort_keys=True).encode()).hexdigest()[:32]
 
 
-def cache_folder() -> Path:
-    """Where runs keep their cache."""
-    return platformdirs.user_cache_path("anechoic") / "runs"
+@functools.cache
+def _temporary() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="anechoic-")
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,14 @@ class Cache:
     folder: Path
 
     @classmethod
-    def open(cls, cleanup: contextlib.ExitStack) -> "Cache":
-        """The user's cache or, where that cannot be written, one that lasts until `cleanup`."""
-        folder = cache_folder().absolute()
+    def open(cls) -> "Cache":
+        """The user's cache or, where that cannot be written, one that ends with this process."""
         try:
+            folder = platformdirs.user_cache_path("anechoic").absolute() / "runs"
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
-        except OSError:
-            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        except (OSError, RuntimeError):  # The second says that there is no home folder.
+            folder = Path(_temporary().name)
         return cls(folder)
 
     def path(self, shelf: Shelf, key: str, suffix: str = ".json") -> Path:
@@ -63,14 +65,16 @@ class Cache:
         with atomically(self.path(shelf, key)) as partial:
             partial.write_bytes(json.dumps(entry).encode())
 
-    def remember(self, key: str, make: Callable[[], bytes]) -> bytes:
+    def remember(self, shelf: Shelf, key: str, make: Callable[[], bytes]) -> bytes:
         """What `make` returns, made only once for each `key`."""
-        path = self.path("report", digest(key), ".bin")
-        with contextlib.suppress(FileNotFoundError):
-            return path.read_bytes()
+        path = self.path(shelf, digest(key), ".bin")
+        with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+            checksum, content = file.read(_CHECKSUM_BYTES), file.read()
+            if checksum == hashlib.sha256(content).digest():
+                return content
         content = make()
         with atomically(path) as partial:
-            partial.write_bytes(content)
+            partial.write_bytes(hashlib.sha256(content).digest() + content)
         return content
 
     def usage(self, shelf: Shelf) -> tuple[int, int]:

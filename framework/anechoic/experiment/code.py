@@ -11,11 +11,14 @@ import functools
 import hashlib
 import importlib.metadata
 import importlib.util
+import logging
 import sys
+import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from anechoic.component import Component
 from anechoic.experiment.cache import digest
@@ -24,6 +27,17 @@ from anechoic.registry import registry
 # These find components and report errors, which changes no figure.
 _PLUMBING = {"anechoic.component", "anechoic.errors", "anechoic.hookspecs", "anechoic.registry"}
 _DISTRIBUTIONS = {"sklearn": "scikit-learn"}
+# The import of `logging` is the earliest moment of this process that Python records.
+_STARTED = time.time() - logging.makeLogRecord({}).relativeCreated / 1000
+
+
+class Code(NamedTuple):
+    """All the code that a class may run."""
+
+    written: str
+    """A digest of the files as they now read."""
+    unsure: tuple[str, ...] = ()
+    """A token of this process for each module that may differ from its file, or has none."""
 
 
 @dataclass(frozen=True)
@@ -52,17 +66,22 @@ def source_digest(path: str) -> str:
     return _parse(Path(path).read_bytes()).digest
 
 
-@functools.cache  # An edit counts once it is loaded, which makes a new class.
-def code_digest(cls: type) -> str:
-    """A digest of all the code that `cls` may run."""
+def read_code(cls: type) -> Code:
+    """Follow the imports of `cls`."""
     walk = _Walk()
     walk.visit_class(cls)
-    return digest(cls.__qualname__, sorted(walk.found))
+    return Code(digest(cls.__qualname__, sorted(walk.found)), tuple(sorted(walk.unsure)))
+
+
+def code_digest(cls: type) -> str:
+    """A digest of all the code that `cls` may run."""
+    return digest(read_code(cls))
 
 
 class _Walk:
     def __init__(self) -> None:
         self.found: set[str] = set()
+        self.unsure: set[str] = set()
         self._seen: set[object] = set()
         offers = registry().offers()
         self._components = [offer.component for offer in offers]
@@ -78,20 +97,25 @@ class _Walk:
             if base in Component.__mro__ or base.__module__ in sys.stdlib_module_names:
                 continue
             if file := file_of(base):
-                self._visit_file(file, sys.modules[base.__module__].__package__ or "")
+                self._visit_module(base.__module__, file)
             else:
-                self.found.add(uuid.uuid4().hex)
+                self.unsure.add(uuid.uuid4().hex)
 
-    def _visit_file(self, file: Path, package: str) -> None:
+    def _visit_module(self, name: str, file: Path) -> None:
         if not self._is_new(file):
             return
         source = _parse(file.read_bytes())
         self.found.add(source.digest)
+        # A notebook goes on running what it imported before an edit. A reload makes a new spec.
+        spec = getattr(sys.modules.get(name), "__spec__", None)
+        if spec and _STARTED < file.stat().st_mtime <= time.time():
+            self.unsure.add(vars(spec).setdefault("anechoic_token", uuid.uuid4().hex))
+        package = name if file.stem == "__init__" else name.rpartition(".")[0]
         if package and package != "anechoic" and self._is_new(file.parent):
             self.found.update(f"{each.name} {file_digest(each)}" for each in _bundled(file.parent))
-        for module, name in source.imports:
+        for module, member in source.imports:
             with contextlib.suppress(ImportError):
-                self._visit_import(importlib.util.resolve_name(module, package), name)
+                self._visit_import(importlib.util.resolve_name(module, package), member)
         self._visit_created(source.created)
 
     def _visit_import(self, module: str, name: str) -> None:
@@ -103,9 +127,8 @@ class _Walk:
             return
         for candidate in (f"{module}.{name}", _public_names().get((module, name), module)):
             if file := _module_file(candidate):
-                package = candidate if file.stem == "__init__" else candidate.rpartition(".")[0]
                 if candidate not in _PLUMBING:
-                    self._visit_file(file, package)
+                    self._visit_module(candidate, file)
                 return
 
     def _visit_created(self, texts: frozenset[str]) -> None:
@@ -133,6 +156,11 @@ def _parse(source: bytes) -> _Source:
                 imports += [("." * level + (module or ""), alias.name) for alias in names]
             case ast.Attribute(value=ast.Name(id="anechoic"), attr=name):
                 imports.append(("anechoic", name))
+            case ast.Call(
+                func=ast.Name(id="import_extra") | ast.Attribute(attr="import_extra"),
+                args=[ast.Constant(value=str(module))],
+            ):
+                imports.append((module, "*"))
             case ast.Call(func=ast.Attribute(attr="create" | "from_spec")):
                 created |= {str(n.value) for n in ast.walk(node) if isinstance(n, ast.Constant)}
             case ast.Module() | ast.ClassDef() | ast.FunctionDef():
@@ -175,10 +203,11 @@ def _version(top: str) -> str | None:
     file = _module_file(top)
     if file and not {"site-packages", "dist-packages"} & set(file.parts):
         return None
-    try:
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
         return importlib.metadata.version(_DISTRIBUTIONS.get(top, top))
-    except importlib.metadata.PackageNotFoundError:
-        return "unknown"
+    # This reads every installed package's list of files, which is too slow to do always.
+    owners = importlib.metadata.packages_distributions().get(top, []) if file else []
+    return " ".join(map(importlib.metadata.version, owners)) or "unknown"
 
 
 def _bundled(folder: Path) -> Iterator[Path]:

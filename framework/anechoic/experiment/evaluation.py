@@ -19,7 +19,7 @@ from anechoic.contracts.training import Parameters, Trainable
 from anechoic.errors import AnechoicError
 from anechoic.experiment.cache import Cache
 from anechoic.experiment.failure import Failure, blaming
-from anechoic.experiment.fitting import load_parameters
+from anechoic.experiment.fitting import cached_notes, load_parameters
 from anechoic.experiment.splitting import Item
 from anechoic.text import normalise_words
 
@@ -50,10 +50,9 @@ class Stage(Generic[Kind]):
     fit: str | None = None
     """The key of the training that writes `source`."""
 
-    @property
-    def ready(self) -> bool:
+    def is_ready(self, cache: Cache) -> bool:
         """Whether its parameters can be read yet."""
-        return not isinstance(self.source, Path) or self.source.exists()
+        return self.fit is None or cached_notes(cache, self.fit) is not None
 
     def parameters(self) -> Parameters:
         """Read its parameters."""
@@ -124,7 +123,7 @@ class Evaluation:
 
     def __call__(self) -> dict[str, Entry | Failure]:
         """Return each step's entry by its key, but for steps whose training is not finished."""
-        ready = [step for step in self.steps if all(stage.ready for stage in step.stages)]
+        ready = [s for s in self.steps if all(stage.is_ready(self.cache) for stage in s.stages)]
         if not ready:
             return {}
         trials, seconds = enhanced(_spoilt(ready[0].batch), ready[0].enhancer)

@@ -1,7 +1,6 @@
 """Does the part of a plan that the cache lacks."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -38,30 +37,26 @@ class Ledger:
         A task that would wait for another's training is put off to the next round, so that its
         worker has something to do. No plan takes more than three rounds.
         """
-        console = Console(stderr=True)
-        columns = progress.TextColumn("{task.description}"), progress.BarColumn()
-        counts = progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
-        with progress.Progress(
-            *columns, *counts, console=console, refresh_per_second=2, redirect_stdout=False
-        ) as bars:
-            training = bars.add_task(
-                "Training", total=len(self.plan.fits), visible=bool(self.plan.fits)
+        with _progress_bars() as bars:
+            if left := Counter(fit.component.label for fit in self._fits_left(patient=False)):
+                bars.console.out("To train:", ", ".join(f"{n} × {of}" for of, n in left.items()))
+            training, testing = (
+                bars.add_task(name, total=len(planned), visible=bool(planned))
+                for name, planned in (("Training", self.plan.fits), ("Testing", self.plan.steps))
             )
-            testing = bars.add_task(
-                "Testing", total=len(self.plan.steps), visible=bool(self.plan.steps)
-            )
+
+            def show() -> None:
+                bars.update(training, completed=len(self.fits))
+                bars.update(testing, completed=len(self.steps))
+
             for patient in (False, True, True):
-                tasks: list[Callable[[], Any]] = [
-                    *self._fits_left(patient),
-                    *self._evaluations_left(),
-                ]
+                show()
+                tasks: list[Fit | Evaluation] = [*self._fits_left(patient), *self._tests_left()]
                 for task, result in workers.map(tasks) if tasks else ():
                     self._record(task, result)
-                    bars.update(training, completed=len(self.fits))
-                    bars.update(testing, completed=len(self.steps))
+                    show()
             self.steps |= {step.key: _UNSHARED for step in self._steps_left()}
-            bars.update(training, completed=len(self.fits))
-            bars.update(testing, completed=len(self.steps))
+            show()
 
     def _record(self, task: object, result: Any) -> None:
         if isinstance(task, Fit) and result is not None:
@@ -83,8 +78,20 @@ class Ledger:
                     self.steps.setdefault(key, failure)
         return [step for key, step in self.plan.steps.items() if key not in self.steps]
 
-    def _evaluations_left(self) -> list[Evaluation]:
+    def _tests_left(self) -> list[Evaluation]:
         groups: dict[str, dict[str, list[Step]]] = defaultdict(lambda: defaultdict(list))
         for step in self._steps_left():
             groups[step.batch.key][step.enhancer.key if step.enhancer else step.key].append(step)
         return [Evaluation(s, self.plan.cache) for batch in groups.values() for s in batch.values()]
+
+
+def _progress_bars() -> progress.Progress:
+    return progress.Progress(
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True, highlight=False),
+        refresh_per_second=2,
+        redirect_stdout=False,
+    )

@@ -1,8 +1,9 @@
 """Keys for components and data: equal exactly when the work would be the same."""
 
 import hashlib
+import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,17 @@ from anechoic.audio import Samples
 from anechoic.component import AfterTraining, Component
 from anechoic.contracts.data import Corpus, Degradation, Responses, Utterance
 from anechoic.errors import AnechoicError
-from anechoic.experiment.cache import digest
-from anechoic.experiment.code import code_digest, file_digest
+from anechoic.experiment.cache import Cache, digest
+from anechoic.experiment.code import Code, file_digest, read_code
 from anechoic.recipe.model import components_in
 
 
 class Fingerprints:
     """Reads each file once in a run. It travels to the workers with what it has learnt."""
 
-    def __init__(self, data: Path) -> None:
-        self.data = data
-        self.code: dict[type, str] = {}
+    def __init__(self, data: Path, cache: Cache) -> None:
+        self.data, self.cache = data, cache
+        self.code: dict[type, Code] = {}
         self._files: dict[str, str] = {}
         self._contents: dict[str, str] = {}
         self._responses: dict[str, list[tuple[str, str]]] = {}
@@ -36,26 +37,20 @@ class Fingerprints:
         if isinstance(value, Responses):
             return self.responses(value)
         if isinstance(value, BaseModel):
-            fields = type(value).model_fields
-            options = {
-                key: self.of(member, in_training=in_training)
-                for key, member in value
-                if not (in_training and AfterTraining in fields[key].metadata)
-            }
-            if not isinstance(value, Component):
-                return options
             responses = self.responses(value) if isinstance(value, Degradation) else []
-            return [value.name, options, self.of_class(type(value)), responses]
+            return [self._as_written(value, in_training=in_training), responses]
         if isinstance(value, Mapping):
             return [[str(k), self.of(v, in_training=in_training)] for k, v in value.items()]
         if isinstance(value, list | tuple):
             return [self.of(member, in_training=in_training) for member in value]
+        if isinstance(value, set | frozenset):  # Their order differs between processes.
+            return sorted(digest(self.of(member)) for member in value)
         return self.path(value) if isinstance(value, Path) else to_jsonable_python(value)
 
-    def of_class(self, cls: type) -> str:
-        """The digest of a class's code."""
+    def of_class(self, cls: type) -> Code:
+        """The code of a class."""
         if cls not in self.code:
-            self.code[cls] = code_digest(cls)
+            self.code[cls] = read_code(cls)
         return self.code[cls]
 
     def path(self, path: Path) -> str:
@@ -94,14 +89,52 @@ class Fingerprints:
         key = json.dumps([source.kind, source.spec()])
         if key not in self._responses:
             load = source.load if isinstance(source, Responses) else source.impulse_responses
-            self._responses[key] = [(_samples(each.samples), each.id) for each in load(self.data)]
+
+            def listed() -> bytes:
+                return json.dumps([(_samples(r.samples), r.id) for r in load(self.data)]).encode()
+
+            generated = getattr(source, "generated", False)
+            self._responses[key] = json.loads(self._once(source, listed) if generated else listed())
         return self._responses[key]
+
+    def read(self, corpus: Corpus) -> Sequence[Utterance]:
+        """A corpus's utterances. One that is generated comes from the cache."""
+        if getattr(corpus, "generated", False):
+            return _unpacked(self._once(corpus, lambda: _packed(corpus.utterances(self.data))))
+        return corpus.utterances(self.data)
 
     def _corpus(self, corpus: Corpus) -> str:
         key = json.dumps(corpus.spec())
         if key not in self._contents:
-            self._contents[key] = self.utterances(corpus.utterances(self.data))
+            self._contents[key] = self.utterances(self.read(corpus))
         return self._contents[key]
+
+    def _as_written(self, model: BaseModel, *, in_training: bool = False) -> Any:
+        fields = type(model).model_fields
+        options = {
+            key: self.of(member, in_training=in_training)
+            for key, member in model
+            if not (in_training and AfterTraining in fields[key].metadata)
+        }
+        is_component = isinstance(model, Component)
+        return [options, self.of_class(type(model))] if is_component else options
+
+    def _once(self, source: Component, make: Callable[[], bytes]) -> bytes:
+        return self.cache.remember("data", digest(self._as_written(source)), make)
+
+
+def _packed(utterances: Sequence[Utterance]) -> bytes:
+    labels = json.dumps([(each.id, each.speaker, each.words) for each in utterances])
+    np.savez(buffer := io.BytesIO(), *(each.load() for each in utterances), labels=labels)
+    return buffer.getvalue()
+
+
+def _unpacked(packed: bytes) -> list[Utterance]:
+    with np.load(io.BytesIO(packed)) as arrays:
+        return [
+            Utterance(id, speaker, arrays[f"arr_{place}"], None if words is None else tuple(words))
+            for place, (id, speaker, words) in enumerate(json.loads(arrays["labels"].item()))
+        ]
 
 
 def _samples(samples: Samples) -> str:

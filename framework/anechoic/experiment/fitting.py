@@ -5,7 +5,6 @@ import functools
 import logging
 import threading
 import time
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ import filelock
 from anechoic.contracts.data import Degradation
 from anechoic.contracts.training import Parameters, Trainable, Training
 from anechoic.experiment.cache import Cache, digest
+from anechoic.experiment.code import file_digest
 from anechoic.experiment.failure import blaming
 from anechoic.experiment.fingerprints import Fingerprints
 from anechoic.model_file import Model, load_model
@@ -80,7 +80,8 @@ class CachedTraining(Training):
                 training = self if component.needs_condition else replace(self, degradations=())
                 with _warnings() as notes, blaming(component):
                     Model(component, component.fit(training)).save(path)
-                self.cache.write("models", key, {"component": component.spec(), "notes": notes})
+                entry = {"component": component.spec(), "notes": notes, "file": file_digest(path)}
+                self.cache.write("models", key, entry)
             return notes
         finally:
             lock.release()
@@ -98,18 +99,17 @@ class Fit:
     def __call__(self) -> list[str] | None:
         """Return the training's warnings, or None if the worker had better do something else."""
         patient_from = 0.0 if self.patient else time.process_time() + _WORTH_KEEPING
+        training = replace(self.training, patient_from=patient_from)
         try:
-            return replace(self.training, patient_from=patient_from).ensure(
-                self.component, self.key
-            )
+            return training.ensure(self.component, self.key)
         except Busy:
             return None
 
 
 def cached_notes(cache: Cache, key: str) -> list[str] | None:
     """What a finished training warned of, or None if the cache lacks it."""
-    entry = cache.read("models", key)
-    whole = entry is not None and zipfile.is_zipfile(cache.path("models", key, ".npz"))
+    entry, path = cache.read("models", key), cache.path("models", key, ".npz")
+    whole = entry is not None and path.exists() and entry["file"] == file_digest(path)
     return list(entry["notes"]) if whole else None
 
 

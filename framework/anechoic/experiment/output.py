@@ -3,45 +3,64 @@
 import contextlib
 import csv
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from anechoic.errors import AnechoicError
 from anechoic.experiment import tables
 from anechoic.experiment.cache import digest
-from anechoic.experiment.planning import Job
+from anechoic.experiment.planning import Plan
 from anechoic.experiment.results import Results
 from anechoic.files import atomically
 from anechoic.model_file import Model
 
+FORMAT = 1
+"""The version of the columns of ``results.csv`` and ``utterances.csv``."""
+
+_RESOLVED = "resolved.yaml"
+_WRITTEN = ("results.csv", "utterances.csv", "tables.md", "tables.tex", "notes.txt", "report.html")
+
+
+def check_folder(out: Path) -> None:
+    """Raise unless results can go to `out` and replace only those of an earlier run."""
+    try:
+        existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise AnechoicError(f"cannot write results to {out}: {error.strerror}") from None
+    if not (out / _RESOLVED).exists() and (own := [n for n in _WRITTEN if (out / n).exists()]):
+        raise AnechoicError(f"{out / own[0]} is not from a run and would be lost: change --out")
+
 
 def write_results(results: Results, out: Path) -> None:
     """Write the figures, the scores of each utterance, the tables and the resolved recipe."""
-    _write_csv(out / "results.csv", _figures(results))
-    _write_csv(out / "utterances.csv", _utterances(results))
     if results.solvers:
         rows = [vars(measures) for measures in results.solvers]
         _write_csv(out / "solvers.csv", [list(rows[0]), *(list(row.values()) for row in rows)])
     else:
         (out / "solvers.csv").unlink(missing_ok=True)  # An earlier run's would mislead.
     texts = {
+        _RESOLVED: results.recipe.to_yaml(),  # First, as it marks the folder as a run's.
         "tables.md": tables.markdown(results),
         "tables.tex": tables.latex(results),
-        "resolved.yaml": results.recipe.to_yaml(),
         "notes.txt": "".join(f"{line}\n" for line in results.remarks()),
     }
     for name, text in texts.items():
         with atomically(out / name) as partial:
             partial.write_text(text, encoding="utf-8")
+    _write_csv(out / "utterances.csv", _utterances(results))
+    _write_csv(out / "results.csv", _figures(results))
 
 
-def save_models(jobs: Sequence[Job], out: Path) -> None:
+def save_models(plan: Plan, out: Path) -> None:
     """Save what each system learnt, as ``models/SYSTEM/PART[-CONDITION][-foldN].npz``."""
     stages: dict[tuple[str, str], dict[tuple[str, int], Any]] = {}
-    for job in jobs:
+    for job in plan.jobs:
         for fold, pair in job.stages.items():
             for part, stage in zip(("enhancer", "model"), pair, strict=True):
-                if stage and stage.fit and stage.ready:
+                if stage and stage.fit and stage.is_ready(plan.cache):
                     stages.setdefault((job.cell.system, part), {})[job.cell.condition, fold] = stage
     for (system, part), trained in stages.items():
         folds = {fold for _, fold in trained}
@@ -69,53 +88,28 @@ def _figures(results: Results) -> Iterator[Sequence[Any]]:
     estimates = (e for cell in results.cells.values() for e in cell.estimates.values())
     parts = list(dict.fromkeys(part for estimate in estimates for part in estimate.parts))
     columns = ["value", "low", "high", "count", "base", "p_value", "best", *parts]
-    yield ["system", "condition", "metric", *columns, "oracle", "status", "reason"]
+    yield ["system", "condition", "metric", *columns, "oracle", "status", "reason", "format"]
     for cell in results.cells.values():
-        oracle = int(results.recipe.systems[cell.system].oracle)
+        about = [int(results.recipe.systems[cell.system].oracle), cell.status, cell.reason, FORMAT]
         for measure in results.measures:
             values: list[Any] = [None] * len(columns)
             if e := cell.estimates.get(measure.label):
                 values = [e.value, *(e.interval or (None, None)), e.count, e.base, e.p_value]
                 values += [int(e.best), *map(e.parts.get, parts)]
-            yield [
-                cell.system,
-                cell.condition,
-                measure.label,
-                *values,
-                oracle,
-                cell.status,
-                cell.reason,
-            ]
+            yield [cell.system, cell.condition, measure.label, *values, *about]
 
 
 def _utterances(results: Results) -> Iterator[Sequence[Any]]:
     labels = [measure.label for measure in results.measures if measure.judges != "time"]
-    yield [
-        "system",
-        "condition",
-        "utterance",
-        "speaker",
-        "fold",
-        "seconds",
-        "words",
-        "hypothesis",
-        *labels,
-    ]
+    columns = ["utterance", "speaker", "fold", "seconds", "words", "hypothesis"]
+    yield ["system", "condition", *columns, *labels]
     for cell in results.cells.values():
         for each in cell.outcomes:
+            about = [each.id, each.speaker, each.fold, each.seconds]
+            words = [" ".join(words or ()) for words in (each.words, each.hypothesis)]
             scores = (each.scores.get(label) for label in labels)
             values = [s.total / s.count if s and s.count else None for s in scores]
-            words = [" ".join(words or ()) for words in (each.words, each.hypothesis)]
-            yield [
-                cell.system,
-                cell.condition,
-                each.id,
-                each.speaker,
-                each.fold,
-                each.seconds,
-                *words,
-                *values,
-            ]
+            yield [cell.system, cell.condition, *about, *words, *values]
 
 
 def _write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:

@@ -49,7 +49,7 @@ class Plan:
 
     def __init__(self, recipe: Recipe, data: Path, cache: Cache) -> None:
         self.recipe, self.cache = recipe, cache
-        self.fingerprints = Fingerprints(data)
+        self.fingerprints = Fingerprints(data, cache)
         self.notes: list[str] = []
         self.fits: dict[str, Fit] = {}
         self.steps: dict[str, Step] = {}
@@ -94,7 +94,7 @@ class Plan:
     def _read(self, corpus: Corpus) -> Sequence[Utterance]:
         key = json.dumps(corpus.spec())
         if key not in self._corpora:
-            self._corpora[key] = corpus.utterances(self.fingerprints.data)
+            self._corpora[key] = self.fingerprints.read(corpus)
             if not self._corpora[key]:
                 raise AnechoicError(f"the corpus {corpus.label} has no utterances")
         return self._corpora[key]

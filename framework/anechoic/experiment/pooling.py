@@ -49,16 +49,15 @@ def compare(cells: Mapping[tuple[str, str], Cell], measure: Measure, recipe: Rec
         column = [cell for cell in column if label in cell.estimates]
         if len(column) < 2:
             continue
-        _mark_best([cell for cell in column if not recipe.systems[cell.system].oracle], measure)
+        _mark_best(column, measure, recipe)
         base = next((cell for cell in column if cell.system == recipe.base), column[0])
         for cell in column:
             if cell is not base:
                 by_speaker: dict[str, float] = defaultdict(float)
-                for speaker, own, other in _pairs(cell, base, label):
-                    by_speaker[speaker] += own.total - other.total
-                tests.append(
-                    (cell, base, statistics.sign_flip_test(np.array([*by_speaker.values()])))
-                )
+                for speaker, difference in _differences(cell, base, label):
+                    by_speaker[speaker] += difference
+                p_value = statistics.sign_flip_test(np.array([*by_speaker.values()]))
+                tests.append((cell, base, p_value))
     corrected = statistics.holm(np.array([p_value for _, _, p_value in tests]))
     for (cell, base, _), p_value in zip(tests, corrected.tolist(), strict=True):
         cell.estimates[label] = replace(cell.estimates[label], base=base.system, p_value=p_value)
@@ -93,18 +92,21 @@ def _estimate(outcomes: Sequence[Outcome], label: str) -> Estimate | None:
     return Estimate(sum(totals.values()) / count, count, interval, shares)
 
 
-def _pairs(cell: Cell, other: Cell, label: str) -> Iterator[tuple[str, Score, Score]]:
+def _differences(cell: Cell, other: Cell, label: str) -> Iterator[tuple[str, float]]:
+    """For each utterance that both have a score of: the speaker, and how their totals differ."""
     for own, others in zip(cell.outcomes, other.outcomes, strict=True):
-        if label in own.scores and label in others.scores:
-            yield own.speaker, own.scores[label], others.scores[label]
+        if (score := own.scores.get(label)) and (rival := others.scores.get(label)):
+            # A metric's count may depend on the system, as the number of valid frames does.
+            scale = rival.count / score.count if score.count and rival.count else 1
+            yield own.speaker, score.total * scale - rival.total
 
 
-def _mark_best(rivals: Sequence[Cell], measure: Measure) -> None:
-    label, choose = measure.label, max if measure.higher_is_better else min
-    best = choose(rivals, key=lambda cell: cell.estimates[label].value, default=None)
-    for cell in rivals:
-        differences = [
-            own.total - other.total for _, own, other in _pairs(cell, best or cell, label)
-        ]
-        if statistics.wilcoxon_test(np.array(differences)) >= statistics.LEVEL:
+def _mark_best(column: Sequence[Cell], measure: Measure, recipe: Recipe) -> None:
+    label, sign = measure.label, -1 if measure.higher_is_better else 1
+    loss = {cell: sign * cell.estimates[label].value for cell in column}
+    fair = [cell for cell in column if not recipe.systems[cell.system].oracle]
+    best = min(fair or column, key=loss.__getitem__)
+    for cell in column:
+        differences = np.array([difference for _, difference in _differences(cell, best, label)])
+        if loss[cell] <= loss[best] or statistics.wilcoxon_test(differences) >= statistics.LEVEL:
             cell.estimates[label] = replace(cell.estimates[label], best=True)

@@ -53,7 +53,7 @@ class Estimate:
     p_value: float | None = None
     """Of a paired test over speakers, after Holm's correction over the measure's whole table."""
     best: bool = False
-    """Whether it is its condition's best, or no different by Wilcoxon's test. No oracle is."""
+    """Whether it is no worse, by Wilcoxon's test, than the best system that is no oracle."""
 
 
 @dataclass(eq=False)

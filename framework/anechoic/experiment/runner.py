@@ -5,7 +5,6 @@ import functools
 import importlib.metadata
 import io
 import platform
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -65,28 +64,26 @@ def run(
     if jobs is not None and jobs < 1:
         raise AnechoicError(f"jobs must be at least 1, not {jobs}")
     loaded = load_recipe(recipe, overrides, allow_code=allow_code).only(systems, conditions)
-    with contextlib.ExitStack() as cleanup:
-        plan = Plan(loaded, data_folder(data).absolute(), Cache.open(cleanup))
-        if out is not None:
-            _check_writable(out := Path(out))
-        ledger = Ledger(plan)
-        with Workers(jobs, scheduler, loaded.plugins, plan.fingerprints.code) as workers:
-            ledger.complete(workers)
-        name = "recipe" if isinstance(recipe, Mapping) else Path(recipe).stem
-        results = with_solver_measures(_results(name, ledger))
-        if out is not None:
-            output.write_results(results, out)
-            output.save_models(plan.jobs, out)
-            from anechoic.report import write_report
+    if out is not None:
+        output.check_folder(out := Path(out))
+    plan = Plan(loaded, data_folder(data).absolute(), Cache.open())
+    ledger = Ledger(plan)
+    with Workers(jobs, scheduler, loaded.plugins, plan.fingerprints.code) as workers:
+        ledger.complete(workers)
+    name = "recipe" if isinstance(recipe, Mapping) else Path(recipe).stem
+    results = with_solver_measures(_results(name, ledger))
+    if out is not None:
+        from anechoic.report import write_report
 
-            write_report(results, out / "report.html")
+        output.write_results(results, out)
+        output.save_models(plan, out)
+        write_report(results, out / "report.html")
     return results
 
 
 def preview(recipe: Recipe, data: Path | None) -> Iterator[tuple[Cell, str]]:
     """Each cell of a recipe, with what a run would do about it."""
-    with contextlib.ExitStack() as cleanup:
-        ledger = Ledger(Plan(recipe, data_folder(data).absolute(), Cache.open(cleanup)))
+    ledger = Ledger(Plan(recipe, data_folder(data).absolute(), Cache.open()))
     for job in ledger.plan.jobs:
         if job.cell.status != "done":
             yield job.cell, f"{job.cell.status}: {job.cell.reason}"
@@ -94,14 +91,6 @@ def preview(recipe: Recipe, data: Path | None) -> Iterator[tuple[Cell, str]]:
         train = any(fit not in ledger.fits for fit in job.fits)
         test = any(step.key not in ledger.steps for steps in job.steps for step in steps)
         yield job.cell, ", ".join(["train"] * train + ["test"] * test) or "cached"
-
-
-def _check_writable(out: Path) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise AnechoicError(f"cannot write results to {out}: {error.strerror}") from None
 
 
 def _results(name: str, ledger: Ledger) -> Results:
@@ -132,7 +121,7 @@ def _results(name: str, ledger: Ledger) -> Results:
         notes=sorted(set(notes)),
         trial=lambda cell, utterance: _trial(jobs[cell], utterance, plan.cache),
         models=lambda cell: _models(jobs[cell]),
-        cached=plan.cache.remember,
+        cached=functools.partial(plan.cache.remember, "report"),
     )
 
 
@@ -168,6 +157,6 @@ def _trial(job: Job, utterance: str, cache: Cache) -> Trial:
 
     key = f"{step.batch.key} {step.enhancer and step.enhancer.key} {utterance}"
     outcome = next((each for each in job.cell.outcomes if each.id == utterance), None)
-    with np.load(io.BytesIO(cache.remember(key, compute))) as arrays:
+    with np.load(io.BytesIO(cache.remember("report", key, compute))) as arrays:
         words = {"words": outcome.words, "hypothesis": outcome.hypothesis} if outcome else {}
         return Trial(**arrays, **words)

@@ -100,6 +100,11 @@ def _overridden(written: dict[str, Any], path: str, value: Any) -> dict[str, Any
     if rest and section in _SWEPT and not names_one_of(_entries(written, section)):
         entries = _expanded(written)[section]
         written = {**written, section: entries} if names_one_of(entries) else written
+    for name, entry in _entries(written, section).items() if section in _SWEPT else ():
+        for swept in sweeps.grid_paths(name, entry):
+            if f"{rest}.".startswith(f"{name}.{swept}."):
+                cure = f"set {section}.{name}.grid.{swept}=[...]"
+                raise fault(path, f"the grid of {name} would undo this: {cure}")
     return dict(assign(written, path, value))
 
 

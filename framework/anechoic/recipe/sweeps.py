@@ -32,6 +32,11 @@ def expand(systems: Mapping[str, Any], conditions: Mapping[str, Any]) -> list[di
     return [_expand(section) for section in sections]
 
 
+def grid_paths(name: str, entry: Any) -> list[str]:
+    """The options of an entry that its grid sets."""
+    return list(_axes(name, entry, "grid"))
+
+
 def describe(value: Any) -> str:
     """A short form of a swept value, for names and tables."""
     if isinstance(value, Component):
