@@ -15,6 +15,7 @@ from anechoic.errors import AnechoicError
 MAX_BYTES = 4_000_000
 MAX_VALUES = 300_000
 MAX_DEPTH = 32
+_CHARACTERS_PER_VALUE = 100
 
 _PARSER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
@@ -40,6 +41,11 @@ def placed(text: str, *, like: str) -> str:
 def fault(where: object, message: str) -> AnechoicError:
     """An error that starts with the file and line of `where`, if that was read from one."""
     return AnechoicError(f"{where.place}: {message}" if isinstance(where, Text) else message)
+
+
+def weight(scalar: object) -> int:
+    """How many values a scalar counts as. Long text is several, as aliases may multiply it."""
+    return 1 + (len(scalar) // _CHARACTERS_PER_VALUE if isinstance(scalar, str) else 0)
 
 
 def read_document(path: Path) -> Any:
@@ -95,7 +101,7 @@ class _Reader:
         if event.tag is not None:
             raise self._fault(event, f"the tag {event.tag} is not allowed: a recipe is plain data")
         before, deepest, self._deepest = self._values, self._deepest, depth
-        self._count(event, 1, depth)
+        self._count(event, weight(getattr(event, "value", None)), depth)
         if isinstance(event, yaml.MappingStartEvent):
             value = self._mapping(depth + 1)
         elif isinstance(event, yaml.SequenceStartEvent):

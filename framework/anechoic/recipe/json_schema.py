@@ -30,7 +30,8 @@ def json_schema() -> dict[str, Any]:
             options = definition(component)
             options["properties"] = {"name": _name(component), **options["properties"]}
         names = [_name(component) for component in components]
-        definitions[kind] = {"anyOf": names + [references[c, "validation"] for c in components]}
+        forms = names + [references[component, "validation"] for component in components]
+        definitions[kind] = {"anyOf": forms or [False]}
 
     recipe = definition(Recipe)
     recipe["properties"]["extends"] = {"type": "string", "description": "The recipe to change."}

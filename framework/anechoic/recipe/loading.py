@@ -99,7 +99,11 @@ def _overridden(written: dict[str, Any], path: str, value: Any) -> dict[str, Any
 
     if rest and section in _SWEPT and not names_one_of(_entries(written, section)):
         entries = _expanded(written)[section]
-        written = {**written, section: entries} if names_one_of(entries) else written
+        if names_one_of(entries):
+            written = {**written, section: entries}
+        elif rest.removesuffix(".name").count(".") > 1:  # An option cannot start a new entry.
+            name = rest.partition(".")[0]
+            raise fault(path, f"no {section[:-1]} is called {name}; {suggestion(name, entries)}")
     for name, entry in _entries(written, section).items() if section in _SWEPT else ():
         for swept in sweeps.grid_paths(name, entry):
             if f"{rest}.".startswith(f"{name}.{swept}."):
@@ -109,7 +113,7 @@ def _overridden(written: dict[str, Any], path: str, value: Any) -> dict[str, Any
 
 
 def _expanded(written: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    sections = sweeps.expand(*(_entries(written, section) for section in _SWEPT))
+    sections = sweeps.expand(written.get("data"), *(_entries(written, each) for each in _SWEPT))
     return dict(zip(_SWEPT, sections, strict=True))
 
 

@@ -183,10 +183,17 @@ class Recipe(Section):
     the solvers are compared. 0 for none."""
     allow_leaks: Several[Literal["speakers", "responses"]] = ()
     """What may be in both training and test."""
-    format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT
+    format: PositiveInt = FORMAT
     """The version of the recipe format."""
     versions: dict[str, str] = Field(default_factory=dict)
     """In a resolved recipe: the software that ran it."""
+
+    @field_validator("format")
+    @classmethod
+    def _not_newer(cls, format: int) -> int:
+        if format > FORMAT:
+            raise ValueError(f"this version reads format {FORMAT}, not {format}: upgrade anechoic")
+        return format
 
     def data_in(self, condition: str) -> Data:
         """The speech of one condition."""

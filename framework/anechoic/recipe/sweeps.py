@@ -8,7 +8,7 @@ from typing import Any
 
 from anechoic.component import Component
 from anechoic.errors import AnechoicError
-from anechoic.recipe.document import MAX_VALUES, fault, placed
+from anechoic.recipe.document import MAX_VALUES, fault, placed, weight
 from anechoic.recipe.editing import assign
 
 MAX_CELLS = 5_000
@@ -17,17 +17,19 @@ _MODES = ("grid", "vary")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
-def expand(systems: Mapping[str, Any], conditions: Mapping[str, Any]) -> list[dict[str, Any]]:
+def expand(
+    data: Any, systems: Mapping[str, Any], conditions: Mapping[str, Any]
+) -> list[dict[str, Any]]:
     """The systems and the conditions with their sweeps written out, if they are not too many."""
     sections = systems, conditions
     counts = [{name: _count(name, entry) for name, entry in each.items()} for each in sections]
     if math.prod(max(1, sum(count.values())) for count in counts) > MAX_CELLS:
         raise AnechoicError(f"this recipe has more than {MAX_CELLS:,} cells (systems × conditions)")
     pairs = zip(sections, counts, strict=True)
-    if (
-        sum(count[n] * _setting_size(n, each[n]) for each, count in pairs for n in each)
-        > MAX_VALUES
-    ):
+    values = sum(count[n] * _setting_size(n, each[n]) for each, count in pairs for n in each)
+    # A condition that changes `data` holds all of it.
+    values += _size(data) * sum(counts[1][n] for n in conditions if _changes_data(n, conditions[n]))
+    if values > MAX_VALUES:
         raise AnechoicError(f"written out, this recipe holds more than {MAX_VALUES:,} values")
     return [_expand(section) for section in sections]
 
@@ -70,6 +72,11 @@ def _flattened(axes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield placed(f"{prefix}{key}", like=key), values
 
 
+def _changes_data(name: str, entry: Any) -> bool:
+    paths = [path for mode in _MODES for path in _axes(name, entry, mode)]
+    return isinstance(entry, Mapping) and any(str(p).startswith("data") for p in [*entry, *paths])
+
+
 def _count(name: str, entry: Any) -> int:
     count = 1 + sum(map(len, _axes(name, entry, "vary").values()))
     for values in _axes(name, entry, "grid").values():
@@ -80,12 +87,12 @@ def _count(name: str, entry: Any) -> int:
 def _setting_size(name: str, entry: Any) -> int:
     """How many values one setting of an entry holds at most."""
     axes = [values for mode in _MODES for values in _axes(name, entry, mode).values()]
-    return _size(entry) + sum(max(map(_size, values)) - _size(values) for values in axes)
+    return _size([name, entry]) + sum(max(map(_size, values)) - _size(values) for values in axes)
 
 
 def _size(value: Any) -> int:
-    members = list(value.values()) if isinstance(value, Mapping) else value
-    return 1 + sum(map(_size, members)) if isinstance(members, list | tuple) else 1
+    members = [*value, *value.values()] if isinstance(value, Mapping) else value
+    return 1 + sum(map(_size, members)) if isinstance(members, list | tuple) else weight(value)
 
 
 def _expand(section: Mapping[str, Any]) -> dict[str, Any]:
