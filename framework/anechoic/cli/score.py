@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 import anechoic
+from anechoic.cli.progress import progress_bar
 
 commands = typer.Typer()
 
@@ -23,19 +24,8 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Measure a recording against its clean twin: CD, LLR, FWSegSNR, SRMR, PESQ and STOI."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("scoring", total=1)
-        scores = anechoic.score(
-            clean,
-            processed,
-            preset=preset,
-            align=align,
-            progress=lambda share: bar.update(task, completed=share),
-        )
+    with progress_bar("scoring") as progress:
+        scores = anechoic.score(clean, processed, preset=preset, align=align, progress=progress)
     delay = f"a delay of {1000 * scores.delay:.1f} ms was removed" if scores.delay else "no delay"
     typer.echo(f"compared at {scores.rate} Hz; {delay if align else 'not aligned'}", err=True)
     if as_json:
