@@ -102,9 +102,7 @@ def argument_name(parameter) -> str:
 
 def option_name(parameter) -> str:
     names = ", ".join([*parameter.opts, *parameter.secondary_opts])
-    choices = "|".join(getattr(parameter.type, "choices", ()))
-    value = parameter.metavar or choices or parameter.name.upper()
-    return names if parameter.is_flag else f"{names} {value}"
+    return names if parameter.is_flag else f"{names} {parameter.metavar or parameter.name.upper()}"
 
 
 def meaning(parameter) -> str:
