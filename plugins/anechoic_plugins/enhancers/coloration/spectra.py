@@ -1,6 +1,6 @@
 """The frames from which a coloration is estimated: speech and its short pauses, in log spectra."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,12 @@ MAX_FRAMES = 2048
 """More frames than these, about a minute's, no longer improve an estimate."""
 
 _WINDOW = hann(SIZE)
+_BAND_EDGES = np.searchsorted(FREQUENCIES, [100, 500, 2000, 4000, 7000])
 _ACTIVE = 10 ** (-35 / 10)
 _ABOVE_NOISE = 3
 _SILENT = 10 ** (-90 / 10)
 _FLOOR = 10 ** (-130 / 20)
-_LONG_PAUSE = round(0.9 * SAMPLE_RATE / HOP)
+_MARGIN = round(0.5 * SAMPLE_RATE / HOP)
 _FEWEST_FRAMES = round(0.4 * SAMPLE_RATE / HOP)
 
 
@@ -32,15 +33,18 @@ def speech_spectra(recordings: Sequence[Recording]) -> Samples:
 
     Each recording is scaled so that its loud frames have unit energy.
     """
-    energies = [_energies(recording) for recording in recordings]
-    wanted = [speech_frames(energy) for energy in energies]
-    stride = -(-sum(map(len, wanted)) // MAX_FRAMES)
+    # One short recording is transformed once. All else is read twice, to bound the memory.
+    seconds = sum(each.length / each.rate for each in recordings)
+    short = len(recordings) == 1 and seconds * SAMPLE_RATE <= MAX_FRAMES * HOP
+    kept = list(_magnitudes_of(recordings[0])) if short else []
+    surveys = [_survey(kept or _magnitudes_of(each)) for each in recordings]
+    stride = -(-sum(len(frames) for frames, _ in surveys) // MAX_FRAMES)
     spectra = [np.zeros((0, len(FREQUENCIES)), np.float32)]
     skipped = 0
-    for recording, energy, frames in zip(recordings, energies, wanted, strict=True):
+    for recording, (frames, loud) in zip(recordings, surveys, strict=True):
         if len(frames):
-            chosen = _picked(recording, frames[skipped::stride])
-            spectra += [_logarithm(magnitudes(part), energy) for part in chosen]
+            chosen = _picked(kept or _magnitudes_of(recording), frames[skipped::stride])
+            spectra += [np.log(np.maximum(part / loud**0.5, _FLOOR)) for part in chosen]
             skipped = (skipped - len(frames)) % stride
     return np.concatenate(spectra)
 
@@ -57,22 +61,6 @@ def smoothed(spectra: Samples, reach: int) -> Samples:
     edges = [(0, 0)] * (spectra.ndim - 1) + [(reach + 1, reach)]
     sums = np.pad(spectra, edges, "reflect").cumsum(axis=-1)
     return np.asarray((sums[..., 2 * reach + 1 :] - sums[..., : -2 * reach - 1]) / (2 * reach + 1))
-
-
-def speech_frames(energies: NDArray[np.float64]) -> NDArray[np.intp]:
-    """The frames from each stretch of speech, which long pauses end, but for digital silence.
-
-    Short pauses stay, as their quiet frames tell much about the channel.
-    """
-    if not energies.any():
-        return np.zeros(0, np.intp)
-    loud = _loud(energies)
-    noise = np.quantile(energies[energies > _SILENT * loud], 0.05)
-    active = np.flatnonzero(energies > np.clip(_ABOVE_NOISE * noise, _ACTIVE * loud, loud / 4))
-    frames = np.arange(active[0], active[-1] + 1)
-    after = active[np.searchsorted(active, frames)]
-    before = active[np.searchsorted(active, frames, side="right") - 1]
-    return frames[(after - before <= _LONG_PAUSE) & (energies[frames] > _SILENT * loud)]
 
 
 def why_not_speech(spectra: Samples) -> str | None:
@@ -95,26 +83,41 @@ def why_not_speech(spectra: Samples) -> str | None:
     return None
 
 
-def _frames(recording: Recording) -> Iterator[Samples]:
-    return framed(recording.speech_blocks(), SIZE, HOP)
+def _magnitudes_of(recording: Recording) -> Iterator[Samples]:
+    return map(magnitudes, framed(recording.speech_blocks(), SIZE, HOP))
 
 
-def _energies(recording: Recording) -> NDArray[np.float64]:
-    parts = (np.float64(magnitudes(frames)[:, SPEECH_BAND]) for frames in _frames(recording))
-    return np.concatenate([[], *(np.einsum("tf,tf->t", part, part) for part in parts)])
+def _survey(batches: Iterable[Samples]) -> tuple[NDArray[np.intp], float]:
+    """The frames to use, and the energy of a loud one."""
+    energies = [np.add.reduceat(np.square(each, dtype=float), _BAND_EDGES, 1) for each in batches]
+    bands = np.concatenate([np.zeros((0, len(_BAND_EDGES))), *energies])[:, :-1]
+    if not bands.any():
+        return np.zeros(0, np.intp), 0
+    # Unlike a quantile, this does not move when silence is added.
+    amplitudes = np.sqrt(bands.sum(axis=1))
+    loud = float(np.exp(2 * np.average(np.log(amplitudes + 1e-300), weights=amplitudes)))
+    return _speech_frames(bands / loud), loud
 
 
-def _loud(energies: NDArray[np.float64]) -> float:
-    """A typical loud frame's energy. Unlike a quantile, it does not move when silence is added."""
-    amplitudes = np.sqrt(energies)
-    return float(np.exp(2 * np.average(np.log(amplitudes + 1e-300), weights=amplitudes)))
+def _speech_frames(bands: NDArray[np.float64]) -> NDArray[np.intp]:
+    """The frames within half a second of speech: quiet ones tell much about the channel.
+
+    Silence that is quieter than all within the speech was added later, and is left out.
+    """
+    energies = bands.sum(axis=1)
+    sounding = energies > _SILENT
+    noise = np.quantile(energies[sounding], 0.05)
+    active = np.flatnonzero(energies > np.clip(_ABOVE_NOISE * noise, _ACTIVE, 0.25))
+    frames = np.arange(len(energies))
+    fences = np.concatenate([[-np.inf], active, [np.inf]])
+    ahead = fences[np.searchsorted(fences, frames)] - frames
+    behind = frames - fences[np.searchsorted(fences, frames, side="right") - 1]
+    within = sounding & (ahead + behind <= 2 * _MARGIN)
+    beside = sounding & (np.minimum(ahead, behind) <= _MARGIN)
+    return frames[within | (beside & (bands > bands[within].min(axis=0) / 2).all(axis=1))]
 
 
-def _picked(recording: Recording, indices: NDArray[np.intp]) -> Iterator[Samples]:
-    for frames in _frames(recording):
-        yield frames[indices[(indices >= 0) & (indices < len(frames))]]
-        indices = indices - len(frames)
-
-
-def _logarithm(magnitude: Samples, energies: NDArray[np.float64]) -> Samples:
-    return np.log(np.maximum(magnitude / _loud(energies) ** 0.5, _FLOOR))
+def _picked(batches: Iterable[Samples], indices: NDArray[np.intp]) -> Iterator[Samples]:
+    for batch in batches:
+        yield batch[indices[(indices >= 0) & (indices < len(batch))]]
+        indices = indices - len(batch)

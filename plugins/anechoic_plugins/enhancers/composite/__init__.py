@@ -2,9 +2,10 @@
 
 import anechoic
 
+from .auto import Auto
 from .chain import Chain, Nothing
 
 
 @anechoic.hookimpl
 def anechoic_enhancers() -> list[type[anechoic.Enhancer]]:
-    return [Chain, Nothing]
+    return [Auto, Chain, Nothing]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field, field_validator
 
@@ -79,25 +79,26 @@ class Chain(Enhancer):
         correction = first.analyse(recordings, parameters["0"] if first.learns else {})
         for place, step in enumerate(others, 1):
             own = parameters[str(place)] if step.learns else {}
-            correction = followed(correction, step, own, recordings)
+            between = Corrected.each(recordings, correction)
+            correction = both(correction, step.analyse(between, own), between)
         return correction
 
 
-def followed(
-    first: Correction, enhancer: Enhancer, parameters: Parameters, recordings: Sequence[Recording]
-) -> Correction:
-    """`first`, and then whatever `enhancer` decides on hearing `recordings` so corrected."""
-    # Of many recordings none is kept, or memory would grow with their number.
-    between = [_Corrected(each, first, keep=len(recordings) == 1) for each in recordings]
-    second = enhancer.analyse(between, parameters)
+def both(first: Correction, second: Correction, between: Sequence["Corrected"]) -> Correction:
+    """`first` and then `second`, which was found in the recordings `between` them."""
     if isinstance(first, Unchanged) and isinstance(second, Unchanged):
-        reason = " and ".join(dict.fromkeys([first.reason, second.reason]))
+        reason = ", and ".join(dict.fromkeys([first.reason, second.reason]))
         return Unchanged(reason, {**first.found, **second.found})
     return _Both(first, second, between[0] if len(between) == 1 else None)
 
 
-class _Corrected(Recording):
+class Corrected(Recording):
     """A recording as a correction leaves it. A short one is worked out only once."""
+
+    @classmethod
+    def each(cls, recordings: Sequence[Recording], correction: Correction) -> list[Self]:
+        """Each of `recordings` corrected. Of several none is kept, to bound the memory."""
+        return [cls(each, correction, keep=len(recordings) == 1) for each in recordings]
 
     def __init__(self, source: Recording, correction: Correction, *, keep: bool) -> None:
         self.source, self._correction = source, correction
@@ -117,7 +118,7 @@ class _Corrected(Recording):
 class _Both(Correction):
     first: Correction
     second: Correction
-    analysed: _Corrected | None
+    analysed: Corrected | None
 
     @property
     def _active(self) -> list[Correction]:
@@ -125,7 +126,7 @@ class _Both(Correction):
 
     @property
     def coloration(self) -> Floats | None:
-        # A second filter's estimate also holds what the first one's limits left, so they do not add.
+        # Two estimates do not add up: the second also holds what the first one's limits left.
         return self._active[0].coloration if len(self._active) == 1 else None
 
     @property
@@ -142,7 +143,7 @@ class _Both(Correction):
     def apply(self, recording: Recording) -> Iterator[Samples]:
         if self.analysed and self.analysed.source is recording:
             return self.second.apply(self.analysed)
-        return self.second.apply(_Corrected(recording, self.first, keep=False))
+        return self.second.apply(Corrected(recording, self.first, keep=False))
 
     def as_model(self) -> Model[Enhancer]:
         return self._active[0].as_model() if len(self._active) == 1 else super().as_model()

@@ -20,6 +20,7 @@ _RELAXED_ROUNDS = 3
 _MAX_ROUNDS = 30
 _MAX_SHRINKAGE = np.float32(0.25)
 _MAX_SHIFT = 0.5
+_OVERSHOOT = 1.4  # The Hessian's safeguards make a plain step too short.
 _MAX_PINNINGS = 4
 _STIFFNESS = np.float32(100)
 _TOLERATED_MISFIT = 1.0
@@ -57,8 +58,9 @@ class _Quadratic:
         return np.asarray(np.einsum("lt,lt->t", self._step, self._slope) / 2)
 
     def newton(self) -> Posterior:
-        """The posterior after Newton's step."""
-        return self._moved(self._step)
+        """The posterior after Newton's step, with each mean stopped short of zero."""
+        mean = np.maximum(self._mean - self._step, _MAX_SHRINKAGE * self._mean)
+        return Posterior(mean, self._shape)
 
     def joint_newton(self) -> tuple[Posterior, Singles]:
         """Newton's step in the means and in δ, where h moves by U δ and every mean by -δ.
@@ -69,12 +71,13 @@ class _Quadratic:
         count, frames = bend.shape
         whitened = np.zeros((count, count, frames), np.float32)
         whitened[np.diag_indices(count)] = bend
-        for column in whitened:
-            kernels.substitute(self._factor, column, False)
+        for first, column in enumerate(whitened):
+            kernels.substitute(self._factor, column, first, False)
         whitened = whitened.reshape(count, -1)
         schur = np.diag(bend.sum(axis=1) + 0.001 * frames) - whitened @ whitened.T
 
         shift = np.linalg.solve(schur, (self._prior_slope - bend * self._step).sum(axis=1))
+        shift *= _OVERSHOOT
         shift *= _MAX_SHIFT / max(np.abs(shift).max(), _MAX_SHIFT)
         response = shift[:, None] - _solved(self._factor, bend * shift[:, None])
         return self._moved(self._step + response), shift
@@ -149,7 +152,7 @@ class Optimiser:
                 break
         return found
 
-    def coloration(self, spectra: Singles, tolerance: float = 0.002) -> Singles:
+    def coloration(self, spectra: Singles, tolerance: float = 0.001) -> Singles:
         """The h that maximises the bound on `spectra`, once a round moves it by `tolerance`."""
         filters = self._filters
         centre = spectra.mean(axis=0)
@@ -207,8 +210,8 @@ def _factorised(packed: Singles, diagonal: Singles) -> Singles:
 
 def _solved(factor: Singles, vectors: Singles) -> Singles:
     solution = vectors.copy()
-    kernels.substitute(factor, solution, False)
-    kernels.substitute(factor, solution, True)
+    kernels.substitute(factor, solution, 0, False)
+    kernels.substitute(factor, solution, 0, True)
     return solution
 
 

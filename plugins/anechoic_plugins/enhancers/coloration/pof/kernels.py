@@ -86,13 +86,16 @@ def factorise(packed: Singles, diagonal: Singles) -> None:
 
 
 @kernel
-def substitute(factor: Singles, vectors: Singles, transposed: bool) -> None:
-    """Solve in place with each factor, or its transpose, for `vectors`: ``(size, frames)``."""
+def substitute(factor: Singles, vectors: Singles, zeros: int, transposed: bool) -> None:
+    """Solve in place with each factor, or its transpose, for `vectors`: ``(size, frames)``.
+
+    The first `zeros` elements to be solved for are known to be zero.
+    """
     size, frames = vectors.shape
-    for step in range(size):
+    for step in range(zeros, size):
         i = size - 1 - step if transposed else step
         target = vectors[i]
-        for known in range(step):
+        for known in range(zeros, step):
             k = size - 1 - known if transposed else known
             weight, solved = factor[_at(max(i, k), min(i, k))], vectors[k]
             for t in range(frames):

@@ -1,4 +1,4 @@
-"""The paper's own optimiser: L-BFGS on each frame, and plain EM. Slow, and kept as the yardstick."""
+"""The paper's own optimiser, L-BFGS on each frame and plain EM: slow, and the yardstick."""
 
 import numpy as np
 from scipy.optimize import minimize

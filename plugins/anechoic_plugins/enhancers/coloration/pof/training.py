@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import digamma, polygamma
-from sklearn.decomposition import PCA, FastICA
+from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
 from .inference import Optimiser
@@ -14,35 +14,25 @@ from .model import Posterior, Prior, Singles
 # Below this α the posterior has several modes, and an E-step no single answer.
 _ALPHA_RANGE = (0.4, 50.0)
 _GAMMA_RANGE = (0.2, 1000.0)
-_STARTS = 6
-_FRAMES = 4096
-_ROUNDS = 40
-_JUDGING_CLIPS = 128
+_FRAMES = 8192
+_ROUNDS = 25
+_QUIET_QUANTILE = 0.03
 
 
 def train(clips: Sequence[Singles], filters: int, *, seed: int = 0) -> tuple[Prior, Singles]:
-    """Fit a prior to the spectra of `clips`, and return it with the average speaker's h.
-
-    The bound has many maxima of about the same height. Of several, this keeps the one under which
-    clean clips agree best on h.
-    """
-    rng = np.random.default_rng(seed)
+    """Fit a prior to the spectra of `clips`, and return it with the average speaker's h."""
     spectra = np.concatenate(clips)
-    judges = [clips[i] for i in rng.permutation(len(clips))[:_JUDGING_CLIPS]]
-    priors = [
-        fit(spectra[rng.permutation(len(spectra))[:_FRAMES]], filters, seed=seed)[0]
-        for _ in range(_STARTS)
-    ]
-    best = min(priors, key=lambda prior: _disagreement(Optimiser(prior), judges))
-    optimiser = Optimiser(best)
-    return best, np.mean([optimiser.coloration(clip) for clip in clips], axis=0)
+    chosen = np.random.default_rng(seed).permutation(len(spectra))[:_FRAMES]
+    prior, _ = fit(spectra[chosen], filters, seed=seed)
+    optimiser = Optimiser(prior)
+    return prior, np.mean([optimiser.coloration(clip) for clip in clips], axis=0)
 
 
 def fit(
     spectra: Singles, filters: int, *, rounds: int = _ROUNDS, seed: int = 0
 ) -> tuple[Prior, Singles]:
-    """One run of EM: a prior, and the bias that is the h of all `spectra` together."""
-    prior, bias = _independent_components(spectra, filters, seed)
+    """A prior, and the bias that is the h of all `spectra` together."""
+    prior, bias = _parts_above_quiet(spectra, filters, seed)
     posterior = None
     for _ in range(rounds):
         optimiser = Optimiser(prior)
@@ -53,29 +43,24 @@ def fit(
     return prior, bias
 
 
-def _disagreement(optimiser: Optimiser, clips: Sequence[Singles]) -> float:
-    colorations = np.array([optimiser.coloration(clip[::2], tolerance=0.02) for clip in clips])
-    return float((colorations - colorations.mean(axis=0)).std(axis=1).mean())
+def _parts_above_quiet(spectra: Singles, count: int, seed: int) -> tuple[Prior, Singles]:
+    """A start in which each filter adds something to the quietest spectrum.
 
-
-def _independent_components(spectra: Singles, count: int, seed: int) -> tuple[Prior, Singles]:
-    """A start from the spectra's independent components, each signed to be skewed upwards.
-
-    Its activations are sparse. From dense ones, EM ends with a prior that pins h down less well.
+    The bound has many maxima. From this start EM finds one in which pauses have activations near
+    zero, and that pins h down far better than one reached from principal or independent components.
     """
-    principal = PCA(count, whiten=True, svd_solver="covariance_eigh")
-    whitened = principal.fit_transform(np.float64(spectra))
-    independent = FastICA(whiten=False, max_iter=100, random_state=seed)
+    raised = np.maximum(spectra - np.quantile(spectra, _QUIET_QUANTILE, axis=0), 0)
+    parts = NMF(count, init="nndsvda", max_iter=40, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        sources = independent.fit_transform(whitened)
-    skewness = (sources**3).mean(axis=0)
-    alpha = np.full(count, _ALPHA_RANGE[0])
-    mixing = (spectra - principal.mean_).T @ sources / len(spectra)
-    filters = mixing * np.sign(skewness) * np.sqrt(alpha)
-    variance = (spectra - principal.inverse_transform(whitened)).var(axis=0)
-    gamma = np.clip(1 / np.maximum(variance, 1e-6) + 0.5, *_GAMMA_RANGE)
-    bias = principal.mean_ - filters.sum(axis=1) + np.log(gamma) - digamma(gamma)
-    return Prior(*(x.astype(np.float32) for x in (filters, alpha, gamma))), bias.astype(np.float32)
+        activations = parts.fit_transform(raised)
+    usual = activations.mean(axis=0)
+    residual = spectra - activations @ parts.components_
+    filters = parts.components_.T * usual
+    alpha = np.clip(usual**2 / (activations.var(axis=0) + 1e-12), *_ALPHA_RANGE)
+    gamma = np.clip(1 / (residual.var(axis=0) + 1e-6) + 0.5, *_GAMMA_RANGE)
+    bias = residual.mean(axis=0) + np.log(gamma) - digamma(gamma)
+    prior = Prior(*(np.ascontiguousarray(x, np.float32) for x in (filters, alpha, gamma)))
+    return prior, bias.astype(np.float32)
 
 
 def _maximise(

@@ -23,7 +23,8 @@ _FILTERS = 2000
 # The shares of a batch: left clean; clean and then through a device; and all other examples.
 _SHARES = (0.22, 0.2, 0.58)
 _WARP = 0.12
-_SPEAKER_SWAP = 0.5
+_BLEND = 0.6
+_RIPPLES = np.float32([np.cos(np.pi * k * weighing.OCTAVES) / (1 + k) for k in range(4)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +109,12 @@ def _batches(
         added[:untouched] = 0
         added[noisy[chosen] == 1] = 0
         batch = deviations[chosen]
-        # A few hundred voices are soon learnt by heart, so each is mixed with another.
-        other = _warped(rng.choice(voices, _BATCH)[:, None], rng)[:, 0]
-        own = np.sqrt(1 - _SPEAKER_SWAP**2) - 1
-        batch[:, 0] += added + np.float32(own) * voices[clips[chosen]] + _SPEAKER_SWAP * other
+        # A few hundred voices are soon learnt by heart, so each is blended with another.
+        angles = rng.normal(0, _BLEND, (_BATCH, len(_RIPPLES))).astype(np.float32) @ _RIPPLES
+        others = _warped(rng.choice(voices, _BATCH)[:, None], rng)[:, 0]
+        batch[:, 0] += (
+            added + (np.cos(angles) - 1) * voices[clips[chosen]] + np.sin(angles) * others
+        )
         warped = _warped(np.concatenate([batch, (truths[chosen] + added)[:, None]], axis=1), rng)
         yield [*weighing.prepared(warped[:, :-1], frames[chosen]), warped[:, -1]]
 

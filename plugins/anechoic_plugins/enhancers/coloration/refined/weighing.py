@@ -14,8 +14,8 @@ _STRIDE = 4
 _CANDIDATES = 7
 _CURVES = 11
 _TELEPHONE_BAND = (FREQUENCIES >= 300) & (FREQUENCIES <= 3400)
-_OCTAVES = np.log2(1 + FREQUENCIES / 100) / np.log2(81)
-_POSITIONS = np.float32([2 * _OCTAVES - 1, *(np.cos(np.pi * k * _OCTAVES) for k in (3, 6, 9))])
+OCTAVES = np.log2(1 + FREQUENCIES / 100) / np.log2(81)
+_POSITIONS = np.float32([2 * OCTAVES - 1, *(np.cos(np.pi * k * OCTAVES) for k in (3, 6, 9))])
 _FULL_FRAMES = 400
 _WEIGHTS = np.float32(np.where(SPEECH_BAND, 1, 0.05) / SPEECH_BAND.sum())
 

@@ -1,0 +1,40 @@
+"""The enhancer that applies the network's estimate."""
+
+import numpy as np
+from pydantic import Field
+
+from anechoic import Floats, Parameters, Samples, Training, import_extra
+from anechoic_plugins.neural.network import Network
+
+from ..clips import training_clips
+from ..decoloration import Decoloration
+from ..product_of_filters import ProductOfFilters, prior_of
+from ..spectra import DECIBELS
+
+
+class RefinedProductOfFilters(Decoloration):
+    """PoF's estimate, corrected for noise and shrunk by how sure it is, by a small network."""
+
+    name = "pof-refined"
+
+    steps: int = Field(default=1500, ge=1)
+    """Training steps, each on 32 examples. Training needs PyTorch."""
+
+    def fit(self, training: Training) -> Parameters:
+        import_extra("torch", extra="train")
+        from ..pof.inference import Optimiser
+        from .learning import learn
+
+        pof = training.fit(ProductOfFilters())
+        optimiser = Optimiser(prior_of(pof))
+        learnt = learn(training_clips(training), optimiser, steps=self.steps, seed=training.seed)
+        return {"pof": pof, **learnt}
+
+    def estimate(self, spectra: Samples, parameters: Parameters) -> Floats:
+        from ..pof.inference import Optimiser
+        from .evidence import evidence
+        from .weighing import estimate
+
+        deviations = evidence(spectra, Optimiser(prior_of(parameters["pof"]))) - parameters["usual"]
+        network = Network(parameters["network"])
+        return np.asarray(DECIBELS * estimate(network, deviations, len(spectra)))
