@@ -8,7 +8,8 @@ from pydantic import Field
 
 from anechoic import Floats, Solver
 from anechoic_plugins.compiled import kernel
-from anechoic_plugins.solvers.channelwise import BLOCK, solve_channels
+from anechoic_plugins.rows import load, store, where_less
+from anechoic_plugins.solvers.channelwise import VECTOR, solve_channels
 
 Doubles = NDArray[np.float64]
 
@@ -77,29 +78,27 @@ def _project(
     v: Floats,
     nodes: Floats,
 ) -> None:
-    zero, one = np.float32(0), np.float32(1)
-    ratios, costs = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
-    for start in range(0, len(u), BLOCK):
-        first, size = np.uint64(start), np.uint64(min(BLOCK, len(u) - start))
-        for n in range(size):  # The two rays along the axes.
-            i = first + n
-            ratios[n] = var_u[i] / var_v[i]
-            ray_u, ray_v = min(mean_u[i], nodes[0, 0]), min(mean_v[i], nodes[0, 0])
-            along_u = (ray_u - mean_u[i]) ** 2 + ratios[n] * mean_v[i] ** 2
-            along_v = mean_u[i] ** 2 + ratios[n] * (ray_v - mean_v[i]) ** 2
-            u[i] = ray_u if along_u < along_v else zero
-            v[i] = zero if along_u < along_v else ray_v
-            costs[n] = min(along_u, along_v)
+    for start in range(0, len(u), len(VECTOR)):
+        at = (start,)
+        mu, mv = load(mean_u, at, VECTOR), load(mean_v, at, VECTOR)
+        ratio = load(var_u, at, VECTOR) / load(var_v, at, VECTOR)
+        # Points are kept as offsets from the means. First come the two rays along the axes.
+        ray_u, ray_v = min(nodes[0, 0] - mu, 0), min(nodes[0, 0] - mv, 0)
+        along_u, along_v = ray_u * ray_u + ratio * mv * mv, mu * mu + ratio * ray_v * ray_v
+        best_u = where_less(along_u, along_v, ray_u, 0 - mu)
+        best_v = where_less(along_u, along_v, 0 - mv, ray_v)
+        least = min(along_u, along_v)
         for node in range(len(nodes) - 1):
-            from_u, from_v = nodes[node, 0], nodes[node, 1]
-            span_u, span_v = nodes[node + 1, 0] - from_u, nodes[node + 1, 1] - from_v
-            for n in range(size):
-                i = first + n
-                off_u, off_v, ratio = mean_u[i] - from_u, mean_v[i] - from_v, ratios[n]
-                way = (span_u * off_u + ratio * span_v * off_v) / (span_u**2 + ratio * span_v**2)
-                way = min(max(way, zero), one)
-                cost = (way * span_u - off_u) ** 2 + ratio * (way * span_v - off_v) ** 2
-                better = cost < costs[n]
-                u[i] = from_u + way * span_u if better else u[i]
-                v[i] = from_v + way * span_v if better else v[i]
-                costs[n] = min(cost, costs[n])
+            off_u, off_v = nodes[node, 0] - mu, nodes[node, 1] - mv
+            back_u, back_v = nodes[node, 0] - nodes[node + 1, 0], nodes[node, 1] - nodes[node + 1, 1]
+            weighted = ratio * back_v
+            way = (off_u * back_u + off_v * weighted) / (weighted * back_v + back_u * back_u)
+            way = min(max(way, 0), 1)
+            off_u, off_v = off_u - way * back_u, off_v - way * back_v
+            cost = off_u * off_u + ratio * off_v * off_v
+            best_u = where_less(cost, least, off_u, best_u)
+            best_v = where_less(cost, least, off_v, best_v)
+            least = min(cost, least)
+        store(u, at, mu + best_u)
+        store(v, at, mv + best_v)
+

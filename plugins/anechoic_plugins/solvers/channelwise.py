@@ -9,15 +9,20 @@ from anechoic import Floats
 BLOCK = 512
 """Channels that a kernel works on at a time, so that its passes stay in the first-level cache."""
 
+VECTOR = tuple(range(24))
+"""The width of the rows that a kernel may load: its arrays are padded to a whole number of them."""
+
 
 def solve_channels(
     kernel: Callable[..., None], problems: Sequence[Floats], *constants: object
 ) -> tuple[Floats, Floats]:
     """Call ``kernel(mean_u, var_u, mean_v, var_v, u, v, *constants)`` on flat arrays."""
-    shape = problems[0].shape
+    shape, size = problems[0].shape, problems[0].size
     if any(array.shape != shape for array in problems):
         raise ValueError(f"the means and variances differ in shape: {[a.shape for a in problems]}")
-    u, v = np.empty(shape, np.float32), np.empty(shape, np.float32)
     flat = [np.asarray(array, np.float32).ravel() for array in problems]
-    kernel(*flat, u.ravel(), v.ravel(), *constants)
-    return u, v
+    if size % len(VECTOR):
+        flat = [np.resize(array, size + -size % len(VECTOR)) for array in flat]
+    u, v = np.empty_like(flat[0]), np.empty_like(flat[0])
+    kernel(*flat, u, v, *constants)
+    return u[:size].reshape(shape), v[:size].reshape(shape)

@@ -10,15 +10,12 @@ it, so each side of the corner holds at most one minimum. Newton's method finds 
 swapping u and v makes the right one the left.
 """
 
-import numpy as np
-
 from anechoic import Floats, Solver
 from anechoic_plugins.compiled import inline, kernel
-from anechoic_plugins.solvers.channelwise import BLOCK, solve_channels
+from anechoic_plugins.rows import Row, exp, load, log, store, total, where_less
+from anechoic_plugins.solvers.channelwise import VECTOR, solve_channels
 
-f32 = np.float32
-
-_TOLERANCE = f32(2e-2)  # Of the last step in t; the error after it is about its square.
+_TOLERANCE = 0.03  # Of the last step in t; the error after it is about its square.
 _MOST_STEPS = 40
 
 
@@ -33,89 +30,60 @@ class Exact(Solver):
         return solve_channels(_project, (mean_u, var_u, mean_v, var_v))
 
 
-# numba's exp and log call the C library once per number. These polynomials vectorise.
 @inline
-def _exp(x: f32) -> f32:
-    x = min(max(x, f32(-40)), f32(40)) * f32(1.442695041)
-    whole = np.floor(x + f32(0.5))
-    y = (x - whole) * f32(0.693147181)
-    series = f32(1 / 24) + y * (f32(1 / 120) + y * f32(1 / 720))
-    series = f32(1) + y * (f32(1) + y * (f32(1 / 2) + y * (f32(1 / 6) + y * series)))
-    return f32(series * np.int32((np.int32(whole) + 127) << 23).view(f32))
-
-
-@inline
-def _log1p(x: f32) -> f32:
+def _log1p(x: Row) -> Row:
     """For 0 ≤ x ≤ 1, with a small relative error."""
-    y = x / (f32(2) + x)
+    y = x / (2 + x)
     z = y * y
-    series = f32(2 / 7) + z * (f32(2 / 9) + z * f32(2.5 / 11))
-    return y * (f32(2) + z * (f32(2 / 3) + z * (f32(2 / 5) + z * series)))
+    return y * (2 + z * (2 / 3 + z * (2 / 5 + z * (2 / 7 + z * (2 / 9 + z * (2.5 / 11))))))
 
 
 @inline
-def _rough_log(x: f32) -> f32:
-    """Within 0.03, from the bits of the number."""
-    return f32(f32(x).view(np.int32)) * f32(0.693147181 / 2**23) - f32(126.957 * 0.693147181)
+def _point(t: Row) -> tuple[Row, Row, Row]:
+    """u and v at t, and ``exp(-|t|)``."""
+    small = exp(min(t, 0 - t))
+    bend = _log1p(small)
+    return min(t, 0) - bend, min(0 - t, 0) - bend, small
 
 
 @inline
-def _point(t: f32) -> tuple[f32, f32]:
-    bend = _log1p(_exp(-abs(t)))
-    return min(t, f32(0)) - bend, min(-t, f32(0)) - bend
-
-
-@inline
-def _start(mean_u: f32, mean_v: f32, k: f32, corner: f32) -> f32:
+def _start(mean_u: Row, mean_v: Row, k: Row, corner: Row) -> Row:
     """Near the left basin's minimum, going by the asymptote ``u = t``, ``v = 0``."""
-    wall = -_rough_log(k * max(mean_v, f32(1e-20)))
-    return min(min(mean_u, corner), wall + _rough_log(f32(1) + max(mean_u - wall, f32(0))))
+    wall = 0 - log(k * max(mean_v, 1e-20))
+    return min(min(mean_u, corner), wall + log(1 + max(mean_u - wall, 0)))
 
 
 @inline
-def _newton(t: f32, mean_u: f32, mean_v: f32, k: f32, corner: f32) -> f32:
+def _newton(t: Row, mean_u: Row, mean_v: Row, k: Row, corner: Row) -> Row:
     """The next t. Where phi falls again without having reached zero, the basin is empty."""
-    small = _exp(-abs(t))
-    bend, share = _log1p(small), f32(1) / (f32(1) + small)
-    u, v = min(t, f32(0)) - bend, min(-t, f32(0)) - bend
-    r = small if t < 0 else f32(1) / small
-    exp_u, exp_v = (small * share, share) if t < 0 else (share, small * share)
-    phi = u - mean_u - k * r * (v - mean_v)
-    slope = exp_v + k * r * (exp_u + mean_v - v)
-    step = min(max(-phi / slope, f32(-2)), f32(2)) if slope > 0 else f32(-1 if phi > 0 else 0)
-    return min(t + step, corner)
+    u, v, small = _point(t)
+    # phi and its slope are scaled by b (a + b), where a : b = exp(u) : exp(v), to save divisions.
+    a, b = where_less(t, 0, small, 1), where_less(t, 0, 1, small)
+    phi = (a + b) * (b * (u - mean_u) - k * a * (v - mean_v))
+    slope = b * b + k * a * (a + (a + b) * (mean_v - v))
+    step = where_less(0, slope, min(max(phi / slope, -2), 2), where_less(0, phi, 1, 0))
+    return min(t - step, corner)
 
 
 @kernel
 def _project(
     mean_u: Floats, var_u: Floats, mean_v: Floats, var_v: Floats, u: Floats, v: Floats
 ) -> None:
-    # The first half of each holds the left basins, the second half the mirrored right ones.
-    own, other, k = np.empty(2 * BLOCK, f32), np.empty(2 * BLOCK, f32), np.empty(2 * BLOCK, f32)
-    corner, t = np.empty(2 * BLOCK, f32), np.empty(2 * BLOCK, f32)
-    for start in range(0, len(u), BLOCK):
-        first, size = np.uint64(start), np.uint64(min(BLOCK, len(u) - start))
-        for n in range(size):
-            own[n], other[n] = mean_u[first + n], mean_v[first + n]
-            k[n] = var_u[first + n] / var_v[first + n]
-            r = f32(1) / np.sqrt(k[n])
-            corner[n] = f32(0.5) * _rough_log((f32(1) + f32(2) * r) / (k[n] * (f32(2) + r)))
-        for n in range(size):
-            own[size + n], other[size + n] = mean_v[first + n], mean_u[first + n]
-        for n in range(size):
-            k[size + n], corner[size + n] = f32(1) / k[n], -corner[n]
-        for n in range(size + size):
-            t[n] = _start(own[n], other[n], k[n], corner[n])
+    for start in range(0, len(u), len(VECTOR)):
+        at = (start,)
+        mu, mv = load(mean_u, at, VECTOR), load(mean_v, at, VECTOR)
+        k = load(var_u, at, VECTOR) / load(var_v, at, VECTOR)
+        r = exp(-0.5 * log(k))
+        corner = 0.5 * log((1 + 2 * r) / (k * (2 + r)))
+        left, right = _start(mu, mv, k, corner), _start(mv, mu, 1 / k, 0 - corner)
         for _ in range(_MOST_STEPS):
-            moving = False
-            for n in range(size + size):
-                before, t[n] = t[n], _newton(t[n], own[n], other[n], k[n], corner[n])
-                moving |= abs(t[n] - before) > _TOLERANCE
-            if not moving:
+            left_step = _newton(left, mu, mv, k, corner) - left
+            right_step = _newton(right, mv, mu, 1 / k, 0 - corner) - right
+            left, right = left + left_step, right + right_step
+            if total(left_step * left_step + right_step * right_step) < _TOLERANCE**2:
                 break
-        for n in range(size):
-            (left_u, left_v), (right_v, right_u) = _point(t[n]), _point(t[size + n])
-            left = (left_u - own[n]) ** 2 + k[n] * (left_v - other[n]) ** 2
-            right = (right_u - own[n]) ** 2 + k[n] * (right_v - other[n]) ** 2
-            u[first + n] = left_u if left < right else right_u
-            v[first + n] = left_v if left < right else right_v
+        (left_u, left_v, _), (right_v, right_u, _) = _point(left), _point(right)
+        left = (left_u - mu) * (left_u - mu) + k * (left_v - mv) * (left_v - mv)
+        right = (right_u - mu) * (right_u - mu) + k * (right_v - mv) * (right_v - mv)
+        store(u, at, where_less(left, right, left_u, right_u))
+        store(v, at, where_less(left, right, left_v, right_v))

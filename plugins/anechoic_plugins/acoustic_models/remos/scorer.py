@@ -1,0 +1,99 @@
+"""The combined acoustic model of REMOS: clean word models inside a reverberation model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from anechoic import AnechoicError, Floats, Reverberation, Solver
+from anechoic_plugins.acoustic_models.hmm.mixtures import Mixtures
+from anechoic_plugins.acoustic_models.remos import kernels
+from anechoic_plugins.acoustic_models.search import Tokens
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """What stays the same from one utterance to the next."""
+
+    mixtures: Mixtures
+    solver: Solver
+    floor_energy: float
+    exact_delays: int
+    summed: bool
+
+    @cached_property
+    def bands(self) -> tuple[int, ...]:
+        return tuple(range(self.mixtures.means.shape[2]))
+
+    @cached_property
+    def gaussians(self) -> Floats:
+        return np.stack([self.mixtures.means, self.mixtures.variances], axis=2, dtype=np.float32)
+
+
+class Scorer:
+    """Scores tokens frame by frame, and keeps the echoes of each one's clean-speech history."""
+
+    def __init__(self, scoring: Scoring, rooms: Sequence[Reverberation]) -> None:
+        self._scoring = scoring
+        self._log_weights = np.ascontiguousarray(scoring.mixtures.log_weights, np.float32)
+        self.enter(rooms)
+        # Nothing echoes before the first frame, whichever lane's row a token takes as its parent.
+        shape = (len(rooms), scoring.exact_delays + 1, len(scoring.bands))
+        self._echoes = np.zeros(shape, np.float32)
+        self._echoes[:, kernels.DUE] = np.log(scoring.floor_energy)
+
+    def enter(self, rooms: Sequence[Reverberation]) -> None:
+        """From now on, each lane is in the room of its place in `rooms`."""
+        self._rooms = np.stack([_rows(room, self._scoring) for room in rooms])
+
+    def score(self, frames: Floats, tokens: Tokens) -> tuple[Floats, Floats]:
+        """Take the next frame of each lane. Return each token's log score and clean frame."""
+        scoring, rooms, echoes = self._scoring, self._rooms, self._echoes
+        bands, gaussians, count = scoring.bands, scoring.gaussians, len(tokens.lane)
+        problems = np.empty((4, count * gaussians.shape[1], len(bands)), np.float32)
+        kernels.pose(bands, gaussians, rooms, frames, *tokens, echoes, problems)
+        u, v = _solve(scoring.solver, problems)
+        scores, clean = np.empty(count, np.float32), np.empty((count, len(bands)), np.float32)
+        kernels.judge(
+            *(bands, gaussians, self._log_weights, rooms, frames, *tokens, echoes),
+            *(u, v, scoring.summed, scores, clean),
+        )
+        if not np.isfinite(scores).all():
+            raise AnechoicError(f"the solver {scoring.solver.label} returned NaN or infinity")
+        self._echoes = np.empty((count, *echoes.shape[1:]), np.float32)
+        kernels.reverberate(
+            *(bands, rooms, scoring.floor_energy, tokens.lane, tokens.parent),
+            *(clean, echoes, self._echoes),
+        )
+        return scores, clean
+
+
+def _solve(solver: Solver, problems: Floats) -> tuple[Floats, Floats]:
+    try:
+        u, v = solver.solve(problems[0], problems[1], problems[2], problems[3])
+        u, v = np.ascontiguousarray(u, np.float32), np.ascontiguousarray(v, np.float32)
+    except AnechoicError:
+        raise
+    except Exception as error:
+        raise AnechoicError(f"the solver {solver.label} failed: {error!r}") from error
+    if not u.shape == v.shape == problems.shape[1:]:
+        shapes = f"{u.shape} and {v.shape}, not {problems.shape[1:]}"
+        raise AnechoicError(f"the solver {solver.label} returned the shapes {shapes}")
+    return u, v
+
+
+def _rows(room: Reverberation, scoring: Scoring) -> Floats:
+    """A room as the kernels read it.
+
+    Beyond the exact delays, a decaying exponential with the same energy and mean delay stands in
+    for the tail. That shrinks a token's history from dozens of rows to a few.
+    """
+    exact, bands = scoring.exact_delays, len(scoring.bands)
+    tail = np.zeros((max(len(room.tail), exact + 1), bands))
+    tail[: len(room.tail)] = room.tail
+    energy = tail[exact:].sum(axis=0)
+    delay = np.arange(len(tail) - exact) @ tail[exact:] / (energy + 1e-30)
+    decay = delay / (1 + delay)
+    gaussians = [room.direct_mean, room.direct_var, room.correction_mean, room.correction_var]
+    return np.array([*gaussians, decay, *tail[:exact], energy * (1 - decay)], np.float32)
