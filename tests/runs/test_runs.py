@@ -68,6 +68,13 @@ def test_saved_models_load_and_serve_another_recipe(lab):
     assert again.value("plain", "room", "wer") == first.value("plain", "room", "wer")
 
 
+def test_systems_that_share_a_training_are_saved_with_their_own_options(lab):
+    lab.run("systems={'{hertz}': {model: pitch, grid: {model.solver.hertz: [1, 2]}}}", out=lab.out)
+    for hertz in (1, 2):
+        file = lab.out / f"models/{hertz}/model-fold1.npz"
+        assert anechoic.load_model(file, anechoic.AcousticModel).component.solver.hertz == hertz
+
+
 def test_a_recipe_may_only_train(lab):
     results = lab.run("data.test_folds=[]", out=lab.out)
     assert results.notes == ["training pitch: heard 48 utterances"]

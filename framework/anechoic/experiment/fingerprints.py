@@ -138,4 +138,4 @@ def _unpacked(packed: bytes) -> list[Utterance]:
 
 
 def _samples(samples: Samples) -> str:
-    return hashlib.sha256(np.ascontiguousarray(samples)).hexdigest()
+    return hashlib.sha256(np.ascontiguousarray(samples).data).hexdigest()

@@ -3,7 +3,9 @@
 import contextlib
 import csv
 import re
+import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from typing import Any
 from anechoic.errors import AnechoicError
 from anechoic.experiment import tables
 from anechoic.experiment.cache import digest
+from anechoic.experiment.evaluation import Stage
+from anechoic.experiment.fitting import cached_notes
 from anechoic.experiment.planning import Plan
 from anechoic.experiment.results import Results
 from anechoic.files import atomically
@@ -56,26 +60,38 @@ def write_results(results: Results, out: Path) -> None:
 
 def save_models(plan: Plan, out: Path) -> None:
     """Save what each system learnt, as ``models/SYSTEM/PART[-CONDITION][-foldN].npz``."""
-    stages: dict[tuple[str, str], dict[tuple[str, int], Any]] = {}
+    for path, (fit, stage) in _model_files(plan).items():
+        if cached_notes(plan.cache, fit) is None:
+            continue
+        if plan.cache.read("models", fit)["component"] == stage.component.spec():
+            with atomically(out / path) as partial:
+                shutil.copyfile(plan.cache.path("models", fit, ".npz"), partial)
+        else:  # It was trained for a system that differs in options that training ignores.
+            Model(stage.component, stage.parameters()).save(out / path)
+
+
+def _model_files(plan: Plan) -> dict[Path, tuple[str, Stage[Any]]]:
+    """Each training's key and stage, by a path that is no longer than it has to be."""
+    parts = defaultdict(list)
     for job in plan.jobs:
         for fold, pair in job.stages.items():
             for part, stage in zip(("enhancer", "model"), pair, strict=True):
-                if stage and stage.fit and stage.is_ready(plan.cache):
-                    stages.setdefault((job.cell.system, part), {})[job.cell.condition, fold] = stage
-    for (system, part), trained in stages.items():
-        folds = {fold for _, fold in trained}
-        by_condition = len({(fold, stage.fit) for (_, fold), stage in trained.items()}) > len(folds)
-        files = {}
-        for (condition, fold), stage in trained.items():
-            name = (
-                f"{part}-{file_name(condition)}"
-                if by_condition or stage.component.needs_condition
-                else part
-            )
-            files[f"{name}-fold{fold}" if len(folds) > 1 else name] = stage
-        for name, stage in files.items():
-            path = out / "models" / file_name(system) / f"{name}.npz"
-            Model(stage.component, stage.parameters()).save(path)
+                if stage and stage.fit:
+                    parts[job.cell.system, part].append(
+                        (job.cell.condition, fold, stage.fit, stage)
+                    )
+    files = {}
+    for (system, part), uses in parts.items():
+        folds = {fold for _, fold, _, _ in uses}
+        differs = len({(fold, fit) for _, fold, fit, _ in uses}) > len(folds)
+        for condition, fold, fit, stage in uses:
+            name = part
+            if differs or stage.component.needs_condition:
+                name += f"-{file_name(condition)}"
+            if len(folds) > 1:
+                name += f"-fold{fold}"
+            files[Path("models", file_name(system), f"{name}.npz")] = fit, stage
+    return files
 
 
 def file_name(name: str) -> str:

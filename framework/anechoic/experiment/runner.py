@@ -6,6 +6,7 @@ import importlib.metadata
 import io
 import platform
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -158,5 +159,5 @@ def _trial(job: Job, utterance: str, cache: Cache) -> Trial:
     key = f"{step.batch.key} {step.enhancer and step.enhancer.key} {utterance}"
     outcome = next((each for each in job.cell.outcomes if each.id == utterance), None)
     with np.load(io.BytesIO(cache.remember("report", key, compute))) as arrays:
-        words = {"words": outcome.words, "hypothesis": outcome.hypothesis} if outcome else {}
-        return Trial(**arrays, **words)
+        trial = Trial(**arrays)
+    return replace(trial, words=outcome.words, hypothesis=outcome.hypothesis) if outcome else trial

@@ -4,10 +4,9 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from rich import box
 from rich.console import Console
-from rich.table import Table as RichTable
 from rich.text import Text
 
 from anechoic.experiment.results import Cell, Estimate, Measure, Results
@@ -17,6 +16,7 @@ LEGEND = (
     "In brackets: the 95 % bootstrap interval over speakers. Bold: the best, and those no different"
     " by Wilcoxon's test. *: differs from the base (paired over speakers, Holm-corrected p < 0.05)."
 )
+_GAP = "   "
 _MISSING = {"done": "–", "inapplicable": "–", "skipped": "skipped", "failed": "FAILED"}
 _LATEX = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -67,8 +67,7 @@ def tables(results: Results) -> Iterator[Table]:
             for system in dict.fromkeys(cell.system for cell in shown)
         ]
         largest = max(abs(estimate.value) for estimate in estimates)
-        decimals = 1 if measure.unit == "%" else min(3, _decimals(largest / 10, digits=2))
-        decimals = decimals if measure.unit == "%" else max(decimals, 2)
+        decimals = 1 if measure.unit == "%" else max(2, min(6, _decimals(largest, digits=3)))
         name = f"{measure.label}, {measure.unit}" if measure.unit else measure.label
         title = f"{name} ({'higher' if measure.higher_is_better else 'lower'} is better"
         if bases := dict.fromkeys(estimate.base for estimate in estimates if estimate.base):
@@ -94,14 +93,11 @@ def print_tables(results: Results, console: Console) -> None:
     printed = list(tables(results))
     for table in printed:
         console.print(Text(table.title, "bold"))
-        for places in _fitting(table, console.width):
-            headers = [Text(""), *(Text(table.columns[place]) for place in places)]
-            grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-            for header in headers:
-                grid.add_column(header, justify="right" if header else "left", overflow="fold")
-            for name, figures in table.rows:
-                grid.add_row(Text(name), *(_styled(figures[p], table, p) for p in places))
-            console.print(grid, "")
+        names = _aligned([Text(), *(Text(name) for name, _ in table.rows)], "left")
+        for columns in _side_by_side(table, console.width - names[0].cell_len):
+            header, *rows = (Text(_GAP).join(row) for row in zip(names, *columns, strict=True))
+            lines = [header, Text("─" * header.cell_len), *rows]
+            console.print(Text("\n").join(lines), soft_wrap=True, end="\n\n")
         if table.note:
             console.print(Text(table.note, "dim"), end="\n\n")
     if printed:
@@ -173,28 +169,34 @@ def _parts(cell: Cell, measure: Measure, names: Sequence[str], decimals: int) ->
     return Figure(" / ".join(f"{estimate.parts.get(name, 0):.{decimals}f}" for name in names))
 
 
-def _styled(figure: Figure, table: Table, place: int) -> Text:
-    text = Text.assemble((figure.value, "bold" if figure.best else ""))
-    if width := max(len(figures[place].interval) for _, figures in table.rows):
-        text.append("* " if figure.significant else "  ")
-        text.append(figure.interval.rjust(width, "\N{NO-BREAK SPACE}"), "dim")
-    return text
-
-
-def _fitting(table: Table, width: int) -> Iterator[list[int]]:
-    """The places of the columns, in groups that fit beside the systems' names."""
-    free = room = width - max(len(name) for name, _ in table.rows)
-    group: list[int] = []
-    for place, column in enumerate(table.columns):
-        figures = [row[place] for _, row in table.rows]
-        widest = max(len(f.value) for f in figures) + 2 + max(len(f.interval) for f in figures)
-        needed = 3 + max(len(column), widest)
-        if group and needed > free:
+def _side_by_side(table: Table, width: int) -> Iterator[list[list[Text]]]:
+    """The columns with their headers, in groups that fit in `width`."""
+    group: list[list[Text]] = []
+    for place, header in enumerate(table.columns):
+        figures = _styled([row[place] for _, row in table.rows])
+        column = _aligned([Text(header), *figures], "right")
+        if group and sum(len(_GAP) + each[0].cell_len for each in [*group, column]) > width:
             yield group
-            group, free = [], room
-        group.append(place)
-        free -= needed
+            group = []
+        group.append(column)
     yield group
+
+
+def _styled(figures: Sequence[Figure]) -> Iterator[Text]:
+    width = max(len(figure.interval) for figure in figures)
+    for figure in figures:
+        text = Text.assemble((figure.value, "bold" if figure.best else ""))
+        if width:
+            text.append("* " if figure.significant else "  ")
+            text.append(figure.interval.rjust(width), "dim")
+        yield text
+
+
+def _aligned(texts: list[Text], side: Literal["left", "right"]) -> list[Text]:
+    width = max(text.cell_len for text in texts)
+    for text in texts:
+        text.align(side, width)
+    return texts
 
 
 def _marked(figure: Figure, bold: str, star: str, interval: str) -> str:

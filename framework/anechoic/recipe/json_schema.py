@@ -1,7 +1,9 @@
 """A JSON Schema of recipes, made from the installed plugins, for editors."""
 
+import itertools
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from anechoic.component import Component
@@ -18,7 +20,7 @@ _SWEEPS = {
 def json_schema() -> dict[str, Any]:
     """The schema. It requires no key, as a recipe that extends another may leave out any."""
     kinds = {kind.kind: registry().components(kind).values() for kind in HOOKS}
-    models = [Recipe, *(component for components in kinds.values() for component in components)]
+    models: list[type[BaseModel]] = [Recipe, *itertools.chain(*kinds.values())]
     references, schema = models_json_schema([(model, "validation") for model in models])
     definitions = schema["$defs"]
 
@@ -31,7 +33,7 @@ def json_schema() -> dict[str, Any]:
             options["properties"] = {"name": _name(component), **options["properties"]}
         names = [_name(component) for component in components]
         forms = names + [references[component, "validation"] for component in components]
-        definitions[kind] = {"anyOf": forms or [False]}
+        definitions[kind] = {"anyOf": forms} if forms else False
 
     recipe = definition(Recipe)
     recipe["properties"]["extends"] = {"type": "string", "description": "The recipe to change."}

@@ -79,16 +79,16 @@ def _extended(written: Any, files: list[Path]) -> dict[str, Any]:
         raise AnechoicError(
             f"{where}: expected `data:` and `systems:`; see `anechoic recipes demo`"
         )
-    written = dict(written)
-    parent = written.pop("extends", None)
+    own = dict(written)
+    parent = own.pop("extends", None)
     if parent is None:
-        return written
+        return own
     if not isinstance(parent, str | Path):
         raise AnechoicError("`extends` takes the name of one built-in recipe or file")
     file = locate(parent)
     if any(file.samefile(other) for other in files) or len(files) > MAX_EXTENSIONS:
         raise fault(parent, f"recipes extend each other in a circle, or over {MAX_EXTENSIONS} deep")
-    return dict(merge(_extended(read_document(file), [*files, file]), written))
+    return dict(merge(_extended(read_document(file), [*files, file]), own))
 
 
 def _overridden(written: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
