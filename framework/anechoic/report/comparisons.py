@@ -1,6 +1,5 @@
 """Figures made of the table: quality against speed, and a curve for each swept number."""
 
-import functools
 import math
 import re
 import statistics
@@ -116,13 +115,13 @@ def _swept_numbers(
 
 def _unswept(entry: System | Condition, path: str) -> str:
     """What the base of a sweep of one change at a time has at `path`."""
-
-    def step(part: object, key: str) -> object:
+    part: object = entry
+    for key in path.split("."):
         if isinstance(part, tuple) and key.isdigit():
-            return dict(enumerate(part)).get(int(key))
-        return getattr(part, key, None)
-
-    return describe(functools.reduce(step, path.split("."), entry))
+            part = dict(enumerate(part)).get(int(key))
+        else:
+            part = getattr(part, key, None)
+    return describe(part)
 
 
 def _sweep_panel(

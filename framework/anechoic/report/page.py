@@ -63,16 +63,18 @@ class _Page:
 
             return draw(figure)
 
+        def drawn_as(suffix: str) -> bytes:
+            key = f"{suffix} {_drawing_version()} {figure!r}"
+            return self.results.cached(key, lambda: drawn()[suffix])
+
         stem = output.file_name(figure.name)
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         name = next(name for name in names if name not in self._names)
         self._names.add(name)
-        files = {}
-        for suffix in ("png", "pdf"):
-            key = f"{suffix} {_drawing_version()} {figure!r}"
-            files[suffix] = self.results.cached(key, lambda suffix=suffix: drawn()[suffix])
+        files = {suffix: drawn_as(suffix) for suffix in ("png", "pdf")}
+        for suffix, content in files.items():
             with atomically(self.folder / "figures" / f"{name}.{suffix}") as partial:
-                partial.write_bytes(files[suffix])
+                partial.write_bytes(content)
         picture = media.data_address("image/png", files["png"])
         return _Shown(figure.caption, picture, f"figures/{name}.pdf")
 

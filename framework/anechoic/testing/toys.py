@@ -40,8 +40,8 @@ def utterance(seed: int, length: int = 3) -> Utterance:
     pause = np.zeros(SAMPLE_RATE // 8)
     spoken = [part for word in words for part in (_word(word, 110 + seed % 4 * 30, rng), pause)]
     samples = np.concatenate([pause, pause, *spoken, pause])
-    samples += rng.normal(0, 2e-4, len(samples))
-    return Utterance(f"toy-{seed}", f"voice-{seed % 4}", samples.astype(np.float32), words)
+    noisy = np.asarray(rng.normal(samples, 2e-4), np.float32)
+    return Utterance(f"toy-{seed}", f"voice-{seed % 4}", noisy, words)
 
 
 def speech() -> Samples:
