@@ -21,7 +21,7 @@ class ArrayRecording(Recording):
         self.rate = int(rate)
         self.length, self.channels = array.shape
         check_limits(self)
-        self._samples = _as_floats(array, self.name)
+        self._samples: Samples = _as_floats(array, self.name)
 
     def part(self, start: int, stop: int) -> "ArrayRecording":
         """The samples from `start` to `stop`, as a recording of their own."""

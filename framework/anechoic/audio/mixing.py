@@ -37,7 +37,7 @@ class _Covariance:
     def correlation(self) -> NDArray[np.float64]:
         scatter = self.scatter()
         spread = np.sqrt(scatter.diagonal().clip(min=1e-100))
-        return scatter / np.outer(spread, spread)
+        return np.asarray(scatter / np.outer(spread, spread))
 
 
 def mono_weights(

@@ -38,7 +38,7 @@ def write_audio(path: Path | str, blocks: Iterable[Samples], *, like: Recording)
         # in memory, so the blocks wait beside the output.
         with (
             atomically(path) as partial,
-            SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=path.parent) as spool,
+            SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY, dir=str(path.parent)) as spool,
         ):
             peak = 0.0
             for block in blocks:

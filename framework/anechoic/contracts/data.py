@@ -37,6 +37,8 @@ class Corpus(Component):
     """A collection of utterances."""
 
     kind = "corpus"
+    generated: ClassVar[bool] = False
+    """Whether its options and its code alone decide its audio, so that runs may cache it."""
 
     @abstractmethod
     def utterances(self, data: Path) -> Sequence[Utterance]:
@@ -58,6 +60,8 @@ class Responses(Component):
     """A set of impulse responses of rooms or devices."""
 
     kind = "responses"
+    generated: ClassVar[bool] = False
+    """Whether its options and its code alone decide its responses."""
 
     @abstractmethod
     def load(self, data: Path) -> Sequence[Response]:

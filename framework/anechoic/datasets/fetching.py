@@ -8,7 +8,7 @@ import pooch
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-from anechoic.contracts.data import Corpus
+from anechoic.contracts.data import Corpus, Responses
 from anechoic.datasets import data_folder
 from anechoic.datasets.catalogue import DATA_SETS, Archive, DataSet
 from anechoic.datasets.unpacking import unpack
@@ -65,7 +65,7 @@ def _fault_in(data_set: DataSet, folder: Path) -> str | None:
         for reader in map(data_set.kind.from_spec, data_set.readers):
             if isinstance(reader, Corpus):
                 count += sum(len(u.load()) > 0 for u in reader.utterances(folder))
-            else:
+            elif isinstance(reader, Responses):
                 count += len(reader.load(folder))
     except AnechoicError as error:
         return str(error)

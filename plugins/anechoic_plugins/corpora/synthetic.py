@@ -36,6 +36,7 @@ class Synthetic(Corpus):
     """Random strings of words, spoken by espeak-ng in many voices, pitches and speeds."""
 
     name = "synthetic"
+    generated = True
 
     words: tuple[str, ...] = Field(default=_DIGITS, min_length=1)
     """The words to say. Each is used about equally often."""

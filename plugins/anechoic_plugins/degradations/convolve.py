@@ -34,7 +34,7 @@ class Convolve(Occasional):
     def spoil(self, samples: Samples, draw: Draw) -> Samples:
         responses = self.impulse_responses(draw.data)
         index = draw.rng.integers(len(responses)) if self.random else draw.index % len(responses)
-        return convolve(samples, responses[index].samples)
+        return convolve(samples, responses[int(index)].samples)
 
     def check_installed(self) -> None:
         self.responses.check_installed()

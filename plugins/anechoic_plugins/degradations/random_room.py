@@ -75,4 +75,4 @@ def _noise_bank() -> Samples:
     spectrum = np.fft.rfft(np.random.default_rng(0).standard_normal(_BANK_LENGTH, np.float32))
     octaves = np.log2(np.fft.rfftfreq(_BANK_LENGTH, 1 / SAMPLE_RATE).clip(min=1) / 1000)
     shares = [np.interp(octaves, _BAND_OCTAVES, band) for band in np.eye(len(_BAND_OCTAVES))]
-    return np.fft.irfft(spectrum * np.array(shares, np.float32))
+    return np.asarray(np.fft.irfft(spectrum * np.array(shares, np.float32)), np.float32)

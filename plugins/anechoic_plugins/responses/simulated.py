@@ -22,6 +22,7 @@ class Simulated(Responses):
     """A shoebox room: 80 ms of image sources from pyroomacoustics, then a diffuse tail."""
 
     name = "simulated"
+    generated = True
 
     t60: float = Field(default=0.5, ge=0.1, le=5)
     """The reverberation time in seconds."""
@@ -48,7 +49,7 @@ class Simulated(Responses):
         return [prepare(f"{stem}_{p}", self._simulate(p), SAMPLE_RATE) for p in self.positions]
 
     def _floor(self) -> NDArray[np.float64]:
-        return np.array(self.size[:2]) - 2 * _WALL_CLEARANCE
+        return np.array([side - 2 * _WALL_CLEARANCE for side in self.size[:2]])
 
     def _placement(self, rng: np.random.Generator) -> NDArray[np.float64]:
         """Where the speaker and the microphone are, shape ``(2, 3)``."""
