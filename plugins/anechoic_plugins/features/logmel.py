@@ -1,9 +1,11 @@
 """Static log-mel energies, the features of the REMOS paper."""
 
+from abc import abstractmethod
+
 import numpy as np
 from pydantic import Field
 
-from anechoic import BandEnergies, Floats, Samples
+from anechoic import BandEnergies, Features, Floats, Samples
 from anechoic_plugins.features.mel import FFT_SIZE, filterbank, mel_energies
 
 _HALF_ACTIVE = 0.01  # A frame 20 dB below the loud ones counts half.
@@ -18,25 +20,32 @@ def activity(energies: Floats) -> Floats:
     return np.asarray(weights / weights.sum(), np.float32)
 
 
-class LogMel(BandEnergies):
+class MelFeatures(Features):
+    """Features that follow from the energies of mel bands."""
+
+    bands: int = Field(default=24, ge=2, le=80)
+    """The number of mel bands between 64 Hz and 8 kHz."""
+    floor: float = Field(default=45.0, gt=0, le=200)
+    """How far below the level of the speech the band energies are floored, in dB."""
+
+    def extract(self, samples: Samples) -> Floats:
+        return self.from_energies(mel_energies(samples, self.bands))
+
+    @abstractmethod
+    def from_energies(self, energies: Floats) -> Floats:
+        """Turn band energies at any level into the features."""
+
+
+class LogMel(MelFeatures, BandEnergies):
     """Log energies of mel bands in 25 ms frames, relative to the level of the speech."""
 
     name = "logmel"
-
-    bands: int = Field(24, ge=2, le=80)
-    """The number of mel bands between 64 Hz and 8 kHz."""
-    floor: float = Field(45.0, gt=0, le=200)
-    """How far below the level of the speech the energies are floored, in dB."""
 
     @property
     def floor_energy(self) -> float:
         return float(10 ** (-self.floor / 10))
 
-    def extract(self, samples: Samples) -> Floats:
-        return self.compress(mel_energies(samples, self.bands))
-
-    def compress(self, energies: Floats) -> Floats:
-        """Turn band energies at any level into the features."""
+    def from_energies(self, energies: Floats) -> Floats:
         typical = activity(energies) @ energies
         # Bands that a recording lacks must not drag its level down without end.
         level = np.exp(np.log(typical + (1e-4 * typical.mean() + _TINY)).mean())

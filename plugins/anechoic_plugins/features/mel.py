@@ -22,7 +22,7 @@ def filterbank(bands: int) -> Floats:
     """Triangles of height 1, evenly spaced in mel up to 8 kHz. Shape ``(FFT bins, bands)``."""
     mel = np.log1p(np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE) / 700)
     edges, step = np.linspace(np.log1p(LOWEST_HZ / 700), mel[-1], bands + 2, retstep=True)
-    return np.maximum(0, 1 - np.abs(mel[:, None] - edges[1:-1]) / step).astype(np.float32)
+    return np.asarray(np.maximum(0, 1 - np.abs(mel[:, None] - edges[1:-1]) / step), np.float32)
 
 
 def frame_count(samples: int) -> int:

@@ -6,23 +6,18 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from anechoic import Features, Floats, Samples
-from anechoic_plugins.features.logmel import LogMel, activity
-from anechoic_plugins.features.mel import mel_energies
+from anechoic import Floats
+from anechoic_plugins.features.logmel import LogMel, MelFeatures, activity
 
 
-class Mfcc(Features):
+class Mfcc(MelFeatures):
     """Mel cepstra without their mean over the speech, followed by their deltas."""
 
     name = "mfcc"
 
-    bands: int = Field(24, ge=2, le=80)
-    """The number of mel bands between 64 Hz and 8 kHz."""
-    floor: float = Field(45.0, gt=0, le=200)
-    """How far below the level of the speech the band energies are floored, in dB."""
-    coefficients: int = Field(13, ge=1)
+    coefficients: int = Field(default=13, ge=1)
     """The number of cepstra, the zeroth included."""
-    deltas: int = Field(2, ge=0, le=3)
+    deltas: int = Field(default=2, ge=0, le=3)
     """How many orders of differences follow the cepstra."""
 
     @model_validator(mode="after")
@@ -31,12 +26,8 @@ class Mfcc(Features):
             raise ValueError(f"{self.bands} bands give at most {self.bands} coefficients")
         return self
 
-    def extract(self, samples: Samples) -> Floats:
-        return self.from_energies(mel_energies(samples, self.bands))
-
     def from_energies(self, energies: Floats) -> Floats:
-        """Turn band energies at any level into the features."""
-        log_mel = LogMel(bands=self.bands, floor=self.floor).compress(energies)
+        log_mel = LogMel(bands=self.bands, floor=self.floor).from_energies(energies)
         orders = [log_mel @ _cosines(self.bands, self.coefficients)]
         orders[0] -= activity(energies) @ orders[0]
         for _ in range(self.deltas):
@@ -53,4 +44,4 @@ def _cosines(bands: int, coefficients: int) -> Floats:
 def _slopes(frames: Floats) -> Floats:
     """The slope of a line through five frames; the first and last frames repeat."""
     padded = np.concatenate([frames[:1], frames[:1], frames, frames[-1:], frames[-1:]])
-    return np.float32(0.1) * (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4]))
+    return np.asarray(0.1 * (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])))

@@ -90,7 +90,10 @@ def _project(
         least = min(along_u, along_v)
         for node in range(len(nodes) - 1):
             off_u, off_v = nodes[node, 0] - mu, nodes[node, 1] - mv
-            back_u, back_v = nodes[node, 0] - nodes[node + 1, 0], nodes[node, 1] - nodes[node + 1, 1]
+            back_u, back_v = (
+                nodes[node, 0] - nodes[node + 1, 0],
+                nodes[node, 1] - nodes[node + 1, 1],
+            )
             weighted = ratio * back_v
             way = (off_u * back_u + off_v * weighted) / (weighted * back_v + back_u * back_u)
             way = min(max(way, 0), 1)
@@ -101,4 +104,3 @@ def _project(
             least = min(cost, least)
         store(u, at, mu + best_u)
         store(v, at, mv + best_v)
-

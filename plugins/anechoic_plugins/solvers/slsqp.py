@@ -27,7 +27,7 @@ class Slsqp(Solver):
 
 
 def _minimise(mean: Any, deviation: Any) -> Any:
-    """Search in standard scores, where the cost's Hessian is the identity that SLSQP starts with."""
+    """Search in standard scores, where the Hessian is the identity that SLSQP starts with."""
     from scipy.optimize import minimize
 
     def excess(scores: Any) -> Any:

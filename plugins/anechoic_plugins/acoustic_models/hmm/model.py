@@ -12,14 +12,11 @@ from anechoic import (
     AfterTraining,
     AnechoicError,
     Features,
-    Floats,
     Parameters,
-    Recognizer,
-    Samples,
     Training,
-    Word,
     default,
 )
+from anechoic_plugins.acoustic_models.hmm.recognizer import HmmRecognizer
 from anechoic_plugins.acoustic_models.hmm.training import (
     Example,
     estimate,
@@ -29,7 +26,7 @@ from anechoic_plugins.acoustic_models.hmm.training import (
     stretch,
 )
 from anechoic_plugins.acoustic_models.hmm.word_models import WordModels
-from anechoic_plugins.acoustic_models.search import Lexicon, best_path
+from anechoic_plugins.acoustic_models.search import Lexicon
 
 logger = logging.getLogger(__name__)
 
@@ -38,21 +35,26 @@ _FLAT_START_ROUNDS = 6
 _ROUNDS = 3
 
 
-class Hmm(AcousticModel):
+class GaussianWords(AcousticModel):
+    """The options of word models, which `hmm` and `remos` share."""
+
+    features: Features = default("logmel")
+    """What the states model."""
+    states: int = Field(default=16, ge=2, le=100)
+    """States per word, at most. A short word gets one for every 20 ms that it typically lasts."""
+    gaussians: int = Field(default=1, ge=1, le=64)
+    """Gaussians per state. A state gets at most one for every 20 frames of training."""
+    variance_floor: float = Field(default=0.01, ge=0, le=1)
+    """The least variance of a Gaussian, as a share of the variance of all frames."""
+
+
+class Hmm(GaussianWords):
     """Left-to-right word models with Gaussian mixtures, trained from transcripts alone."""
 
     name = "hmm"
 
-    features: Features = default("logmel")
-    """What the states model."""
     speech: Literal["clean", "reverberant"] = "clean"
     """Train on clean speech, or on speech spoilt by the condition's training side."""
-    states: int = Field(16, ge=2, le=100)
-    """States per word, at most. A short word gets one for every 20 ms that it typically lasts."""
-    gaussians: int = Field(1, ge=1, le=64)
-    """Gaussians per state. A state gets at most one for every 20 frames of training."""
-    variance_floor: float = Field(0.01, ge=0, le=1)
-    """The least variance of a Gaussian, as a share of the variance of all frames."""
     word_penalty: Annotated[float, AfterTraining] = 10.0
     """The cost of each word in nats. Raise it against insertions."""
 
@@ -78,9 +80,8 @@ class Hmm(AcousticModel):
             models = baum_welch(models, examples, vocabulary)
         return {**models.parameters(), "vocabulary": np.array(vocabulary)}
 
-    def recognizer(self, parameters: Parameters) -> "HmmRecognizer":
-        models = WordModels.load(parameters).subset(parameters["vocabulary"].tolist())
-        return HmmRecognizer(models, self.features, self.word_penalty)
+    def recognizer(self, parameters: Parameters) -> HmmRecognizer:
+        return HmmRecognizer(WordModels.for_decoding(parameters), self.features, self.word_penalty)
 
     def _start_flat(self, training: Training) -> tuple[Lexicon, list[Example]]:
         states = min(self.states, _FLAT_START_STATES)
@@ -123,21 +124,3 @@ def _trained_vocabulary(training: Training, examples: Sequence[Example]) -> list
     if len(untrained) == len(wanted):
         raise AnechoicError("no word of the vocabulary has a usable example in the training data")
     return [word for word in wanted if word in trained]
-
-
-class HmmRecognizer(Recognizer):
-    """Connected-word Viterbi decoding."""
-
-    def __init__(self, models: WordModels, features: Features, word_penalty: float) -> None:
-        self.vocabulary = models.vocabulary
-        self.models = models
-        self.network = models.lexicon.loop(word_penalty)
-        self._features = features
-
-    def recognize(self, signals: Sequence[Samples]) -> list[list[Word]]:
-        return [self.decode(self._features.extract(signal)) for signal in signals]
-
-    def decode(self, frames: Floats) -> list[Word]:
-        """Find the words in ``(frames, bins)`` features."""
-        scores = self.models.mixtures.log_likelihoods(frames)
-        return self.network.words(best_path(self.network, scores))

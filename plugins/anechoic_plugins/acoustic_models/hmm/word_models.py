@@ -28,6 +28,11 @@ class WordModels:
             raise AnechoicError("the model is damaged: its states and Gaussians do not match")
         return cls(lexicon, mixtures)
 
+    @classmethod
+    def for_decoding(cls, parameters: Parameters) -> "WordModels":
+        """As `load`, less the words that were trained only to align the others."""
+        return cls.load(parameters).subset(parameters["vocabulary"].tolist())
+
     def parameters(self) -> Parameters:
         """The parameters of an `hmm` that recognises every word of these models."""
         return {

@@ -1,42 +1,72 @@
 """The extended Viterbi search of REMOS over whole utterances, several side by side."""
 
+import copy
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from anechoic import Floats, Reverberation
-from anechoic_plugins.acoustic_models.remos.scorer import Scorer, Scoring
+from anechoic import Floats
+from anechoic_plugins.acoustic_models.remos import kernels
+from anechoic_plugins.acoustic_models.remos.scorer import Scorer, Scoring, Surroundings
 from anechoic_plugins.acoustic_models.search import Indices, Network, Search, Tokens
 
 
-def best_paths(
-    network: Network,
-    beam: float,
-    scoring: Scoring,
-    utterances: Sequence[Floats],
-    rooms: Sequence[Reverberation],
-) -> list[Indices]:
-    """The best path of nodes through each utterance's features. The longest must come first."""
-    search, scorer = Search(network, lanes=len(utterances), beam=beam), Scorer(scoring, rooms)
-    for frames in _side_by_side(utterances):
-        search.accept(scorer.score(frames, search.propose(len(frames)))[0])
-    return [search.path(lane, len(frames)) for lane, frames in enumerate(utterances)]
+class Decoder:
+    """One search through the features of utterances, of which the longest must come first."""
+
+    def __init__(
+        self,
+        network: Network,
+        beam: float,
+        scoring: Scoring,
+        utterances: Sequence[Floats],
+        surroundings: Sequence[Surroundings],
+    ) -> None:
+        self._network, self._utterances = network, utterances
+        self._search = Search(network, lanes=len(utterances), beam=beam)
+        self._scorer = Scorer(scoring, surroundings)
+
+    def best_paths(self) -> list[Indices]:
+        """The best path of nodes through each utterance."""
+        for frames in _side_by_side(self._utterances):
+            tokens = self._search.propose(len(frames))
+            self._search.accept(self._scorer.score(frames, tokens)[0])
+        return self._paths()
+
+    def clean_estimates(self) -> list[Floats]:
+        """The clean features of each utterance."""
+        utterances, replay = self._utterances, copy.copy(self._scorer)
+        clean = np.empty((len(utterances[0]), len(utterances), utterances[0].shape[1]), np.float32)
+        for index, frames in enumerate(_side_by_side(utterances)):
+            clean[index, : len(frames)] = consensus(self._search, self._scorer, frames)
+        states = _side_by_side([self._network.states(path) for path in self._paths()])
+        for index, frames in enumerate(_side_by_side(utterances)):
+            live = clean[index, : len(frames)]
+            live[:] = with_hindsight(replay, frames, next(states), live)
+        return [clean[: len(frames), lane].copy() for lane, frames in enumerate(utterances)]
+
+    def _paths(self) -> list[Indices]:
+        return [self._search.path(lane, len(each)) for lane, each in enumerate(self._utterances)]
 
 
-def clean_estimates(
-    scorer: Scorer, utterances: Sequence[Floats], states: Sequence[Indices]
-) -> list[Floats]:
-    """The clean features along given states. The longest utterance must come first.
+def consensus(search: Search, scorer: Scorer, frames: Floats) -> Floats:
+    """Search a frame of each lane, and average its clean estimates by how good their paths are."""
+    tokens = search.propose(len(frames))
+    scores, clean = scorer.score(frames, tokens)
+    search.accept(scores)
+    average = np.empty_like(frames)
+    kernels.average(scorer.bands, tokens.lane, search.totals(len(scores)), clean, average)
+    return average
 
-    Scoring the best path again costs far less than storing the estimates of every token.
+
+def with_hindsight(replay: Scorer, frames: Floats, states: Indices, average: Floats) -> Floats:
+    """The mean of the `consensus` and the clean estimate in the best path's `states`.
+
+    The best path alone would lead a second pass into its own errors, and the consensus alone
+    knows nothing of later frames. Scoring the path again costs less than storing all estimates.
     """
-    lanes = np.arange(len(utterances), dtype=np.int32)
-    clean = np.empty((len(utterances), *utterances[0].shape), np.float32)
-    steps = zip(_side_by_side(utterances), _side_by_side(states), strict=True)
-    for index, (frames, state) in enumerate(steps):
-        live = lanes[: len(frames)]
-        clean[: len(frames), index] = scorer.score(frames, Tokens(live, state, live))[1]
-    return [estimate[: len(frames)] for estimate, frames in zip(clean, utterances, strict=True)]
+    lanes = np.arange(len(frames), dtype=np.int32)
+    return np.float32(0.5) * (average + replay.score(frames, Tokens(lanes, states, lanes))[1])
 
 
 def _side_by_side(sequences: Sequence[np.ndarray]) -> Iterator[np.ndarray]:

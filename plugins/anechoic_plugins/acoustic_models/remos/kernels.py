@@ -6,16 +6,18 @@ A *token* is a live state with the best path into it. It has one problem for eac
 import numpy as np
 
 from anechoic import Floats
-from anechoic_plugins.rows import Row, Width, exp, load, log, store, total
 from anechoic_plugins.acoustic_models.search import Indices
 from anechoic_plugins.compiled import inline, kernel
+from anechoic_plugins.rows import Row, Width, exp, load, log, store, total
 
 # The rows of a Gaussian.
 MEAN, VARIANCE = range(2)
 # The rows of a room. `TAIL` is the first of the tail's gains, which run to the end.
-DIRECT_MEAN, DIRECT_VAR, CORRECTION_MEAN, CORRECTION_VAR, DECAY, TAIL = range(6)
+DIRECT_MEAN, DIRECT_VAR, CORRECTION_MEAN, CORRECTION_VAR, FLOOR, DECAY, TAIL = range(7)
 # The first row of a token's echoes is x_r. The others hold the energy due 1, 2, … frames later.
 DUE = 0
+
+_TEMPERATURE = 10  # Frames are not independent, so the scores of paths are far too sure.
 
 
 @kernel
@@ -112,7 +114,6 @@ def _spread_along_curve(u: Row, var_u: Row, var_v: Row) -> Row:
 def reverberate(
     bands: Width,
     rooms: Floats,
-    floor: float,
     lanes: Indices,
     parents: Indices,
     clean: Floats,
@@ -125,9 +126,25 @@ def reverberate(
         lane, parent = lanes[token], parents[token]
         energy = exp(load(clean, (token,), bands))
         due = load(before, (parent, 1), bands) + load(rooms, (lane, TAIL), bands) * energy
-        store(after, (token, DUE), log(due + floor))
+        store(after, (token, DUE), log(due + load(rooms, (lane, FLOOR), bands)))
         for delay in range(1, last):
             fresh = load(rooms, (lane, TAIL + delay), bands) * energy
             store(after, (token, delay), load(before, (parent, delay + 1), bands) + fresh)
         fading = load(before, (parent, last), bands) * load(rooms, (lane, DECAY), bands)
         store(after, (token, last), fading + load(rooms, (lane, TAIL + last), bands) * energy)
+
+
+@kernel
+def average(bands: Width, lanes: Indices, totals: Floats, clean: Floats, averages: Floats) -> None:
+    """Average the clean frames of each lane's tokens, weighted by a softmax of `totals`."""
+    start = 0
+    while start < len(lanes):
+        stop, peak = start, totals[start]
+        while stop < len(lanes) and lanes[stop] == lanes[start]:
+            stop, peak = stop + 1, max(peak, totals[stop])
+        mass, weighted = np.float32(0), load(clean, (start,), bands) * 0
+        for token in range(start, stop):
+            weight = np.exp(max((totals[token] - peak) / np.float32(_TEMPERATURE), np.float32(-30)))
+            mass, weighted = mass + weight, weighted + load(clean, (token,), bands) * weight
+        store(averages, (lanes[start],), weighted / mass)
+        start = stop

@@ -18,39 +18,44 @@ class Scoring:
 
     mixtures: Mixtures
     solver: Solver
-    floor_energy: float
     exact_delays: int
     summed: bool
-
-    @cached_property
-    def bands(self) -> tuple[int, ...]:
-        return tuple(range(self.mixtures.means.shape[2]))
 
     @cached_property
     def gaussians(self) -> Floats:
         return np.stack([self.mixtures.means, self.mixtures.variances], axis=2, dtype=np.float32)
 
 
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """What one recording adds to its speech."""
+
+    room: Reverberation
+    floor: Floats
+    """The energy in each band that is there without any echo."""
+
+
 class Scorer:
     """Scores tokens frame by frame, and keeps the echoes of each one's clean-speech history."""
 
-    def __init__(self, scoring: Scoring, rooms: Sequence[Reverberation]) -> None:
+    def __init__(self, scoring: Scoring, surroundings: Sequence[Surroundings]) -> None:
         self._scoring = scoring
+        self.bands = tuple(range(scoring.mixtures.means.shape[2]))
         self._log_weights = np.ascontiguousarray(scoring.mixtures.log_weights, np.float32)
-        self.enter(rooms)
+        self.enter(surroundings)
         # Nothing echoes before the first frame, whichever lane's row a token takes as its parent.
-        shape = (len(rooms), scoring.exact_delays + 1, len(scoring.bands))
+        shape = (len(surroundings), scoring.exact_delays + 1, len(self.bands))
         self._echoes = np.zeros(shape, np.float32)
-        self._echoes[:, kernels.DUE] = np.log(scoring.floor_energy)
+        self._echoes[:, kernels.DUE] = np.log(self._rooms[:, kernels.FLOOR])
 
-    def enter(self, rooms: Sequence[Reverberation]) -> None:
-        """From now on, each lane is in the room of its place in `rooms`."""
-        self._rooms = np.stack([_rows(room, self._scoring) for room in rooms])
+    def enter(self, surroundings: Sequence[Surroundings]) -> None:
+        """From now on, each lane is in the surroundings of its place."""
+        self._rooms = np.stack([_rows(each, self._scoring) for each in surroundings])
 
     def score(self, frames: Floats, tokens: Tokens) -> tuple[Floats, Floats]:
         """Take the next frame of each lane. Return each token's log score and clean frame."""
         scoring, rooms, echoes = self._scoring, self._rooms, self._echoes
-        bands, gaussians, count = scoring.bands, scoring.gaussians, len(tokens.lane)
+        bands, gaussians, count = self.bands, scoring.gaussians, len(tokens.lane)
         problems = np.empty((4, count * gaussians.shape[1], len(bands)), np.float32)
         kernels.pose(bands, gaussians, rooms, frames, *tokens, echoes, problems)
         u, v = _solve(scoring.solver, problems)
@@ -62,10 +67,7 @@ class Scorer:
         if not np.isfinite(scores).all():
             raise AnechoicError(f"the solver {scoring.solver.label} returned NaN or infinity")
         self._echoes = np.empty((count, *echoes.shape[1:]), np.float32)
-        kernels.reverberate(
-            *(bands, rooms, scoring.floor_energy, tokens.lane, tokens.parent),
-            *(clean, echoes, self._echoes),
-        )
+        kernels.reverberate(bands, rooms, tokens.lane, tokens.parent, clean, echoes, self._echoes)
         return scores, clean
 
 
@@ -83,17 +85,21 @@ def _solve(solver: Solver, problems: Floats) -> tuple[Floats, Floats]:
     return u, v
 
 
-def _rows(room: Reverberation, scoring: Scoring) -> Floats:
+def _rows(surroundings: Surroundings, scoring: Scoring) -> Floats:
     """A room as the kernels read it.
 
     Beyond the exact delays, a decaying exponential with the same energy and mean delay stands in
     for the tail. That shrinks a token's history from dozens of rows to a few.
     """
-    exact, bands = scoring.exact_delays, len(scoring.bands)
+    room, exact, bands = surroundings.room, scoring.exact_delays, scoring.mixtures.means.shape[2]
+    if not room.direct_mean.shape == surroundings.floor.shape == (bands,):
+        raise AnechoicError(f"the word models have {bands} bands, and the features or room do not")
     tail = np.zeros((max(len(room.tail), exact + 1), bands))
     tail[: len(room.tail)] = room.tail
     energy = tail[exact:].sum(axis=0)
     delay = np.arange(len(tail) - exact) @ tail[exact:] / (energy + 1e-30)
     decay = delay / (1 + delay)
     gaussians = [room.direct_mean, room.direct_var, room.correction_mean, room.correction_var]
-    return np.array([*gaussians, decay, *tail[:exact], energy * (1 - decay)], np.float32)
+    return np.array(
+        [*gaussians, surroundings.floor, decay, *tail[:exact], energy * (1 - decay)], np.float32
+    )

@@ -82,6 +82,10 @@ class Search:
         """End the frame with a score for each proposed token."""
         _accept(self._scores, self._tokens, log_likelihoods)
 
+    def totals(self, count: int) -> Floats:
+        """The score of the path through each of the `count` tokens that were just accepted."""
+        return self._scores[self._tokens[0, :count], self._tokens[3, :count]]
+
     def path(self, lane: int = 0, frames: int | None = None) -> Indices:
         """The best path of nodes through the pending frames, or through a lane's first `frames`.
 
@@ -91,7 +95,7 @@ class Search:
         ends = graph.bounds[1:][graph.target == self._exits.shape[2] - 1] - 1
         closing = scores[ends] + graph.leave[ends]
         last = ends[closing.argmax()] if closing.max() > _DEAD else scores.argmax()
-        return self._trace(lane, self.pending if frames is None else frames, np.array([last]))[0]
+        return self._trace(lane, self.pending if frames is None else frames, last[None]).ravel()
 
     def settle(self, *, force: bool = False) -> Indices:
         """Return and forget the start of the path, as far as all live hypotheses of lane 0 agree.

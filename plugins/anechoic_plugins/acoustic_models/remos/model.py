@@ -1,0 +1,129 @@
+"""The `remos` and `remos-plus` components."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from anechoic import (
+    AcousticModel,
+    AfterTraining,
+    AnechoicError,
+    BandEnergies,
+    Parameters,
+    RoomModel,
+    Solver,
+    Training,
+    default,
+    load_model,
+)
+from anechoic_plugins.acoustic_models.hmm import GaussianWords, Hmm, WordModels
+from anechoic_plugins.acoustic_models.remos.recognizer import RemosRecognizer, SecondPass
+from anechoic_plugins.acoustic_models.remos.scorer import Scoring
+from anechoic_plugins.features.logmel import MelFeatures
+
+
+class Remos(GaussianWords):
+    """Clean word models inside a model of the room. The defaults are the paper's."""
+
+    name = "remos"
+
+    room: RoomModel = default("measured")
+    """What is known of the reverberation."""
+    solver: Annotated[Solver, AfterTraining] = default("april-5")
+    """Splits each frame into direct sound and echo, for every live state."""
+    summed: Annotated[bool, AfterTraining] = False
+    """Whether to sum the likelihood over all splits, where the paper takes the best one's."""
+    noise: Annotated[bool, AfterTraining] = False
+    """Whether the recording's steady noise is added to the echo."""
+    second_pass: Hmm | None = None
+    """The options of an `hmm` that decodes the estimate of the clean speech again."""
+    word_penalty: Annotated[float, AfterTraining] = 22.0
+    """The cost of each word in nats. Raise it against insertions."""
+    beam: Annotated[float, AfterTraining] = Field(default=400.0, gt=0)
+    """Paths this many nats behind the best are dropped."""
+    exact_delays: Annotated[int, AfterTraining] = Field(default=3, ge=1, le=200)
+    """Frames of the room's tail that are used as they are. An exponential stands for the rest."""
+
+    @model_validator(mode="after")
+    def _check_features(self) -> Self:
+        if not isinstance(self.features, BandEnergies):
+            raise ValueError(
+                f"REMOS needs log band energies such as logmel, not {self.features.label}; "
+                "cepstra go into `second_pass`"
+            )
+        if self.second_pass is not None:
+            both = (self.features, self.second_pass.features)
+            bands = {each.bands if isinstance(each, MelFeatures) else None for each in both}
+            if len(bands) > 1 or None in bands:
+                raise ValueError("the two passes need logmel or mfcc, with equal `bands`")
+        return self
+
+    @property
+    def needs_condition(self) -> bool:
+        return self.room.needs_condition or bool(
+            self.second_pass and self.second_pass.needs_condition
+        )
+
+    def fit(self, training: Training) -> Parameters:
+        assert isinstance(self.features, BandEnergies)
+        second = self.second_pass
+        return {
+            "clean": _vocabulary_only(training.fit(self._clean)),
+            "room": self.room.fit(training, self.features),
+            "second_pass": _vocabulary_only(training.fit(second)) if second else {},
+        }
+
+    def bundled(self) -> Parameters:
+        saved = load_model(Path(__file__).with_name(f"{self.name}.npz"), AcousticModel)
+        assert isinstance(saved.component, Remos)
+        if self._clean != saved.component._clean or self.second_pass not in (
+            saved.component.second_pass,
+            None,
+        ):
+            raise AnechoicError(f"{self.name} is bundled with its default word models only")
+        return saved.parameters
+
+    def recognizer(self, parameters: Parameters) -> RemosRecognizer:
+        features = self.features
+        assert isinstance(features, BandEnergies)
+        models = WordModels.for_decoding(parameters["clean"])
+        scoring = Scoring(models.mixtures, self.solver, self.exact_delays, self.summed)
+        second_pass = None
+        if self.second_pass and isinstance(self.second_pass.features, MelFeatures):
+            words = self.second_pass.recognizer(parameters["second_pass"])
+            second_pass = SecondPass(self.second_pass.features, words)
+        return RemosRecognizer(
+            network=models.lexicon.loop(self.word_penalty),
+            beam=self.beam,
+            scoring=scoring,
+            features=features,
+            room=lambda samples: self.room.reverberation(parameters["room"], features, samples),
+            noise=self.noise,
+            second_pass=second_pass,
+        )
+
+    @property
+    def _clean(self) -> Hmm:
+        return Hmm(**{option: getattr(self, option) for option in GaussianWords.model_fields})
+
+
+def _vocabulary_only(hmm: Parameters) -> Parameters:
+    return WordModels.for_decoding(hmm).parameters()
+
+
+class RemosPlus(Remos):
+    """`remos` with the defaults that make the fewest errors: mixtures, and a pass on cepstra."""
+
+    name = "remos-plus"
+
+    gaussians: int = Field(default=4, ge=1, le=64)
+    """Gaussians per state. A state gets at most one for every 20 frames of training."""
+    summed: Annotated[bool, AfterTraining] = True
+    """Whether to sum the likelihood over all splits, where the paper takes the best one's."""
+    second_pass: Hmm | None = default({"features": "mfcc", "gaussians": 4, "word_penalty": 15})
+    """The options of an `hmm` that decodes the estimate of the clean speech again."""
+    word_penalty: Annotated[float, AfterTraining] = 15.0
+    """The cost of each word in nats. Raise it against insertions."""
+    beam: Annotated[float, AfterTraining] = Field(default=200.0, gt=0)
+    """Paths this many nats behind the best are dropped."""
