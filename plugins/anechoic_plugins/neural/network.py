@@ -96,4 +96,5 @@ def _over_time_and_bands(frames: Floats, weight: Floats, bias: Floats, stride: i
 def _rectified(patches: Floats, weight: Floats, bias: Floats) -> Floats:
     outputs = patches @ weight.reshape(-1, len(bias))
     outputs += bias
-    return np.maximum(outputs, 0, out=outputs)
+    np.maximum(outputs, 0, out=outputs)
+    return outputs

@@ -41,7 +41,7 @@ class TorchNetwork(nn.Module):  # type: ignore[misc]
         for (convolution, *rest), dilation in zip(
             self.residual, self.layout.dilations, strict=True
         ):
-            taps = convolution.weight.squeeze(3).permute(2, 0, 1)
+            taps = convolution.weight.squeeze(3).permute(2, 0, 1).to(hidden.dtype)
             hidden = hidden + _activated(_ThreeTaps.apply(hidden, taps, dilation), *rest)
         return self.output(hidden)
 
@@ -77,7 +77,8 @@ class _ThreeTaps(torch.autograd.Function):  # type: ignore[misc]
     def forward(context: Any, frames: Any, taps: Any, dilation: int) -> Any:
         context.save_for_backward(frames, taps)
         context.dilation = dilation
-        return _shifted_products(frames, *taps.mT, dilation)
+        before, now, after = taps.mT
+        return _shifted_products(frames, before, now, after, dilation)
 
     @staticmethod
     def backward(context: Any, gradient: Any) -> tuple[Any, Any, None]:

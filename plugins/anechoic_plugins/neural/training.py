@@ -24,6 +24,7 @@ def train(
     seed: int,
     rate: float = 4e-3,
     decay: float = 0.1,
+    half: bool = False,
 ) -> Parameters:
     """Train a network on one thread, and return the parameters of a `Network`.
 
@@ -35,7 +36,11 @@ def train(
         Maps the tensors ``outputs, *targets`` to the number to minimise.
     rate, decay
         The peak learning rate, which then falls in a line to zero, and the weight decay.
+    half
+        Whether to multiply in bfloat16 on processors that have it, which is twice as fast.
     """
+    half = half and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    precision = torch.bfloat16 if half else torch.float32
     with _one_seeded_thread(seed):
         network = TorchNetwork(layout)
         hidden = [weight for weight in network.parameters() if weight.ndim == 4]
@@ -45,7 +50,9 @@ def train(
         for step in range(steps):
             inputs, *targets = map(torch.from_numpy, next(batches))
             network.zero_grad()
-            value = loss(network(inputs), *targets)
+            with torch.autocast("cpu", torch.bfloat16, enabled=half):
+                outputs = network(inputs)
+            value = loss(outputs.float(), *targets)
             if not value.isfinite():
                 raise AnechoicError(f"training diverged at step {step}")
             value.backward()
@@ -54,18 +61,18 @@ def train(
             adam.step()
             with torch.no_grad():
                 for weight, velocity in zip(hidden, velocities, strict=True):
-                    _muon_step(weight, velocity, current, decay)
+                    _muon_step(weight, velocity, current, decay, precision)
         return network.export()
 
 
-def _muon_step(weight: Any, velocity: Any, rate: float, decay: float) -> None:
+def _muon_step(weight: Any, velocity: Any, rate: float, decay: float, precision: Any) -> None:
     """Step along the momentum with its singular values pushed towards one (Muon).
 
-    PyTorch's own Muon takes no convolutions, and uses bfloat16, which most processors lack.
+    PyTorch's own Muon takes no convolutions, and always uses bfloat16, which most processors lack.
     """
     velocity.lerp_(weight.grad, 1 - _MOMENTUM)
     update = weight.grad.lerp(velocity, _MOMENTUM).permute(0, 2, 3, 1)
-    matrix = update.flatten(1) / (update.norm() + 1e-12)
+    matrix = (update.flatten(1) / (update.norm() + 1e-12)).to(precision)
     for _ in range(5):
         gram = matrix @ matrix.T
         polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)

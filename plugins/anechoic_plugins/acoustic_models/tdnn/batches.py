@@ -57,7 +57,7 @@ def varied(
         frames, labels = _at_random_tempo(*pool[rng.integers(len(pool))], rng)
         if rng.random() < _LONG_SILENCE_SHARE:
             held = np.arange(-rng.integers(30), len(frames) + rng.integers(30))
-            frames, labels = (part.take(held, axis=0, mode="clip") for part in (frames, labels))
+            frames, labels = frames.take(held, axis=0, mode="clip"), labels.take(held, mode="clip")
         if isinstance(features, BandEnergies):
             frames = frames @ (_random_warp(frames.shape[1], rng) * rng.uniform(*_CONTRAST))
             frames += _random_colour(frames.shape[1], rng)
@@ -90,12 +90,12 @@ def _at_random_tempo(frames: Floats, labels: Indices, rng: np.random.Generator) 
 
 
 def _random_warp(bands: int, rng: np.random.Generator) -> Floats:
-    """A matrix that moves the formants: all together, as a longer throat does, and each a little."""
+    """A matrix that moves the formants together, as a longer throat does, and each a little."""
     band = np.arange(bands)
     shifts = rng.uniform(-1, 1) * np.array([0.1, 0.6, 0.85, 1, 1]) + rng.normal(0, 0.15, 5)
     shift = np.interp(band, np.linspace(0, bands - 1, len(shifts)), shifts * _WARP * bands)
     origin = np.clip(band + shift, 0, bands - 1)
-    return np.maximum(0, 1 - np.abs(band[:, None] - origin)).astype(np.float32)
+    return np.asarray(np.maximum(0, 1 - np.abs(band[:, None] - origin)), np.float32)
 
 
 def _random_colour(bands: int, rng: np.random.Generator) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anechoic import FRAME_RATE, SAMPLE_RATE, Samples
 from anechoic_plugins.acoustic_models.search import Indices
@@ -13,11 +14,12 @@ HOP = SAMPLE_RATE // FRAME_RATE
 PAUSE = 0
 """The label of everything that is not a word."""
 
-_SPLICED_SHARE = 0.65
+_SPLICED_SHARE = 0.62
 _EXTRA_SHARE = 0.25
 _SINGLE_WORD_SHARE = 0.3
-_WORDLESS_SHARE = 0.04
+_WORDLESS_SHARE = 0.06
 _SAME_SPEAKER_SHARE = 0.8
+_NEIGHBOUR_SHARE = 0.4
 _LONGEST_WHOLE = 8 * FRAME_RATE
 _FADE = np.linspace(0, 1, 48, dtype=np.float32)
 
@@ -70,9 +72,10 @@ class Examples:
     def __iter__(self) -> Iterator[Example]:
         while True:
             kind = self._rng.random()
-            utterance = self._utterances[self._rng.integers(len(self._utterances))]
+            utterance = self._utterances[int(self._rng.integers(len(self._utterances)))]
             if kind < _WORDLESS_SHARE:
-                yield _unlabelled(wordless_sound(self._rng.integers(20, 200) * HOP, self._rng))
+                length = int(self._rng.integers(20, 200)) * HOP
+                yield _unlabelled(wordless_sound(length, self._rng))
             elif kind < _WORDLESS_SHARE + _SPLICED_SHARE:
                 yield self._spliced(utterance)
             else:
@@ -84,14 +87,14 @@ class Examples:
         """A new string, mostly in the voice of `model` and with its background in the pauses."""
         rng = self._rng
         background = model.example.samples.reshape(-1, HOP)[model.example.labels == PAUSE].ravel()
-        pause_chance = rng.random()
+        pause_chance = rng.random() ** 1.5
         parts = [self._pause(background)] if rng.random() < 0.7 else []
         single = rng.random() < _SINGLE_WORD_SHARE
-        for _ in range(1 if single else rng.integers(1, 5)):
+        for _ in range(1 if single else rng.integers(2, 6)):
             word = self._vocabulary[rng.integers(len(self._vocabulary))]
             own = self._by_speaker.get((model.speaker, word))
             tokens = own if own and rng.random() < _SAME_SPEAKER_SHARE else self._by_word[word]
-            parts.append(self._around(*tokens[rng.integers(len(tokens))], reach=0 if single else 2))
+            parts.append(self._around(*tokens[rng.integers(len(tokens))], joined=not single))
             if rng.random() < pause_chance:
                 parts.append(self._pause(background))
         return Example(
@@ -99,14 +102,14 @@ class Examples:
             np.concatenate([part.labels for part in parts]),
         )
 
-    def _around(self, utterance: Aligned, place: int, reach: int) -> Example:
-        """A word with up to `reach` neighbours on each side, which keep its natural joints."""
+    def _around(self, utterance: Aligned, place: int, joined: bool) -> Example:
+        """A word, and if `joined` maybe its neighbours too, which keep its natural joints."""
         words, ends = utterance.words, [place, place]
         for side, step in enumerate((-1, 1)):
-            for _ in range(self._rng.integers(reach + 1)):
-                beside = ends[side] + step
-                if 0 <= beside < len(words) and words[beside][0] in self._vocabulary:
-                    ends[side] = beside
+            beside = place + step
+            usable = 0 <= beside < len(words) and words[beside][0] in self._vocabulary
+            if joined and usable and self._rng.random() < _NEIGHBOUR_SHARE:
+                ends[side] = beside
         return utterance.example.cut(words[ends[0]][1], words[ends[1]][2])
 
     def _pause(self, background: Samples) -> Example:
@@ -128,23 +131,38 @@ def mixed(
 
 
 def wordless_sound(length: int, rng: np.random.Generator) -> Samples:
-    """Noise, tones or clicks with a peak of 1: steady, dying away or switched on and off."""
+    """Noise, tones or clicks with a peak of 1: steady, dying away, switched or swelling."""
     time = np.arange(length) / SAMPLE_RATE
-    kind = rng.integers(3)
-    if kind == 0:
+    period = rng.uniform(0.15, 1)
+    phase = time % period
+    kind = rng.choice(["noise", "tones", "clicks"], p=[0.45, 0.4, 0.15])
+    if kind == "clicks":
+        clicks = np.zeros(length, np.float32)
+        clicks[rng.integers(length, size=rng.integers(1, 6))] = 1
+        return clicks
+    if kind == "noise":
         sound = np.convolve(rng.standard_normal(length), np.hanning(rng.integers(3, 30)), "same")
-    elif kind == 1:
-        hertz = 50 * 80 ** rng.random(rng.integers(1, 4))
-        if rng.random() < 0.3:
-            hertz = hertz.min() * np.arange(1, 9)
-        sound = np.sin(np.outer(2 * np.pi * hertz, time).astype(np.float32)).sum(axis=0)
     else:
-        sound = np.zeros(length)
-        sound[rng.integers(length, size=rng.integers(1, 6))] = 1
-    phase = time % rng.uniform(0.15, 1)
-    envelope = [1, np.exp(-phase * rng.uniform(5, 40)), phase < rng.uniform(0.05, 0.4)]
-    sound = sound * envelope[rng.integers(3) if kind < 2 else 0]
+        sound = _tones(time, rng)
+    envelopes = [
+        np.ones(length),
+        np.exp(-phase * rng.uniform(5, 40)),
+        phase < rng.uniform(0.05, 0.4),
+        np.sin(np.pi * phase / period) ** 2,
+    ]
+    sound = sound * envelopes[rng.integers(len(envelopes))]
     return np.asarray(sound / np.abs(sound).max(), np.float32)
+
+
+def _tones(time: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
+    """A chord or a buzz, whose pitch may glide or waver."""
+    hertz = 50 * 80 ** rng.random(rng.integers(1, 4))
+    if rng.random() < 0.3:
+        hertz = hertz.min() * np.arange(1, 9)
+    glide = rng.uniform(-1.5, 1.5) * time + rng.uniform(0, 0.2) * np.sin(rng.uniform(2, 40) * time)
+    clock = np.cumsum(np.exp(glide)) / SAMPLE_RATE if rng.random() < 0.4 else time
+    waves = np.sin(np.outer(2 * np.pi * hertz, clock).astype(np.float32))
+    return np.asarray(waves.sum(axis=0), np.float64)
 
 
 def _unlabelled(samples: Samples) -> Example:

@@ -28,7 +28,6 @@ _STRIDE = 3
 _STATES = 4
 _FRONT = (16, 32)
 _RATE = 6e-3
-_DECAY = 0.1
 
 
 class Tdnn(AcousticModel):
@@ -49,14 +48,14 @@ class Tdnn(AcousticModel):
     """What is done to each training example, in this order."""
     extra_speech: tuple[Corpus, ...] = ()
     """Other voices, such as synthetic ones, that give a quarter of the training examples."""
-    homophones: dict[str, str] = {"o": "oh"}
+    homophones: dict[str, str] = default({"o": "oh"})
     """Words outside the vocabulary that sound like one inside, and so are more examples of it."""
     width: int = Field(128, ge=1, le=2048)
     """The channels of each layer."""
     dilations: tuple[Annotated[int, Field(ge=1, le=64)], ...] = (1, 2, 3, 4, 2, 1)
     """One layer for each: how many 30 ms frames it looks ahead and back."""
-    steps: int = Field(6000, ge=1)
-    """Steps of training, each on 46 s of speech."""
+    steps: int = Field(4000, ge=1)
+    """Steps of training, each on 38 s of speech."""
     word_penalty: Annotated[float, AfterTraining] = 0.0
     """The cost of each word in nats. Raise it against insertions."""
 
@@ -87,7 +86,7 @@ class Tdnn(AcousticModel):
             steps=self.steps,
             seed=training.seed,
             rate=_RATE,
-            decay=_DECAY,
+            half=True,
         )
         return {
             "vocabulary": np.array(targets.vocabulary),

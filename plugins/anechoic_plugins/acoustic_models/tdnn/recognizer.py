@@ -19,6 +19,9 @@ from anechoic_plugins.acoustic_models.tdnn.examples import PAUSE
 from anechoic_plugins.acoustic_models.tdnn.inputs import MARGIN, network_inputs
 from anechoic_plugins.neural.network import Network
 
+# Nats a frame. The network knows that pauses are common, which would cost it the faint words.
+_PAUSE_PENALTY = 0.8
+
 
 class TdnnRecognizer(Recognizer):
     """Connected-word Viterbi decoding, with a confidence for each word."""
@@ -39,7 +42,9 @@ class TdnnRecognizer(Recognizer):
 
     def _decode(self, samples: Samples) -> Iterator[Word]:
         logits = self._logits(samples)
-        path = best_path(self._words, logits[:, self._labels])
+        scores = logits[:, self._labels]
+        scores[:, self._labels == PAUSE] -= _PAUSE_PENALTY
+        path = best_path(self._words, scores)
         duration = len(samples) / SAMPLE_RATE
         for word, *span in self._words.spans(path):
             if word != SILENCE:
@@ -61,4 +66,4 @@ class TdnnRecognizer(Recognizer):
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         totals = (1 / odds.sum(axis=1)) @ odds
         first = 1 + self.vocabulary.index(word) * self._states
-        return float(totals[first : first + self._states].sum() / len(logits))
+        return float(totals[first : first + self._states].sum() / (totals[1:].sum() + 1e-30))

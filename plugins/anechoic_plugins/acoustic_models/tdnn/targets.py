@@ -67,4 +67,4 @@ def _parts(path: Indices, parts: int) -> Indices:
     """Cut one word's frames into `parts` that each hold an equal share of the aligner's states."""
     edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1))
     progress = np.interp(np.arange(len(path)) + 0.5, edges, np.linspace(0, parts, len(edges)))
-    return progress.astype(np.int32)
+    return np.asarray(progress, np.int32)
