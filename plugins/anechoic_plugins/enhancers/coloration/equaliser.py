@@ -20,7 +20,7 @@ _RUMBLE_HZ = (30, 80)
 # Towards half the sample rate, an estimate sees the resampler and not the channel.
 _EDGE = 0.45
 _FADE_OCTAVES = 0.75
-_NOISE_MARGIN_DB = 3
+_NOISE_MARGIN_DB = 5  # The range of steady noise.
 
 
 @dataclass(frozen=True, eq=False)
