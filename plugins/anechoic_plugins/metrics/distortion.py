@@ -1,5 +1,6 @@
 """The REVERB challenge's frame-by-frame comparisons with the clean signal."""
 
+import functools
 import math
 from abc import abstractmethod
 from typing import Literal
@@ -110,8 +111,13 @@ def _magnitudes(frames: Floats) -> Floats:
 def _cepstra(frames: Floats) -> Doubles:
     magnitudes = _magnitudes(frames)
     logs = np.log(np.maximum(magnitudes, max(1e-5 * magnitudes.max(), _TINY)))
-    cepstra = np.fft.irfft(logs, norm="ortho")[:, : _CEPSTRAL_ORDER + 1]
-    return cepstra.astype(float) / math.sqrt(2 * (logs.shape[1] - 1))
+    return np.asarray(logs @ _cosines(logs.shape[1]), float)
+
+
+@functools.cache
+def _cosines(bins: int) -> Floats:
+    """The first columns of the inverse DFT of a real, even spectrum."""
+    return np.fft.irfft(np.eye(bins))[:, : _CEPSTRAL_ORDER + 1].astype(np.float32)
 
 
 def _autocorrelation(frames: Floats) -> Doubles:

@@ -1,11 +1,13 @@
 """The speech-to-reverberation modulation energy ratio, as the SRMR toolbox defines it."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anechoic import Metric, Samples, Score, Trial
+from anechoic import Floats, Metric, Samples, Score, Trial
+from anechoic_plugins.enhancers.stft import rfft
 
 Doubles = NDArray[np.float64]
 
@@ -14,11 +16,12 @@ _LOWEST_BAND_HZ = 125
 _EAR_Q = 9.26449
 _NARROWEST_ERB_HZ = 24.7
 _MODULATION_HZ = np.geomspace(4, 128, 8)
-_MODULATION_Q = 2
+_MODULATION_Q = 2.0
 _SPEECH_MODULATIONS = 4
 _FRAME_SECONDS = 0.256
 _SHIFT_SECONDS = 0.064
 _RINGING_SECONDS = 0.128  # The narrowest gammatone has died away by then.
+_BLOCK = 4096
 
 
 class Srmr(Metric):
@@ -51,11 +54,11 @@ def srmr(samples: Samples, rate: int) -> float | None:
     return float(slow.sum() / fast.sum())
 
 
-def _active_part(samples: Samples, rate: int) -> Doubles:
+def _active_part(samples: Samples, rate: int) -> Samples:
     """The signal at a peak of one, less its silent ends and its silent gaps of over 50 ms."""
     if not samples.any():
-        return np.zeros(0)
-    signal = samples.astype(float) / np.abs(samples).max()
+        return np.zeros(0, np.float32)
+    signal = (samples / np.abs(samples).max()).astype(np.float32)
     active = np.flatnonzero(signal**2 > 1e-5)
     gaps = np.flatnonzero(np.diff(active) > 0.05 * rate)
     starts, ends = active[np.r_[0, gaps + 1]], active[np.r_[gaps, -1]] + 1
@@ -76,43 +79,69 @@ def _gammatones(centres: Doubles, widths: Doubles, rate: int) -> Doubles:
     return np.hstack([zeros, first, second, 1 / np.abs(sections.prod(axis=1, keepdims=True))])
 
 
-def _modulation_filters(rate: int) -> Doubles:
-    """The gain and the two feedback coefficients of each band-pass filter: ``(3, filters)``."""
-    warped = np.tan(np.pi * _MODULATION_HZ / rate)
-    width = warped / _MODULATION_Q
-    terms = np.array([width, 2 * warped**2 - 2, 1 - width + warped**2])
-    return np.asarray(terms / (1 + width + warped**2))
-
-
-def _modulation_energies(speech: Doubles, gammatones: Doubles, rate: int) -> Doubles:
+def _modulation_energies(speech: Samples, gammatones: Doubles, rate: int) -> Doubles:
     """The energy of each band's envelope in each modulation band: ``(bands, filters)``."""
-    from anechoic_plugins.metrics.srmr_filters import gammatone, modulation_energies
+    from anechoic_plugins.metrics.srmr_filters import COLUMNS, band_pass_energies
 
-    # Filtering and the circular Hilbert transform commute, so one long FFT serves all the bands.
-    # Only the ringing that is cut off after the last sample has to be taken out again.
+    coefficients = np.resize(gammatones, (COLUMNS, gammatones.shape[1])).T
+    blocks = _envelopes(speech, np.ascontiguousarray(coefficients, np.float32), rate)
+    weights = np.split(_frame_weights(len(speech), rate), range(_BLOCK, len(speech), _BLOCK))
+    states = np.zeros((len(_MODULATION_HZ), 2, COLUMNS), np.float32)
+    energies = np.zeros((len(_MODULATION_HZ), COLUMNS))
+    for envelopes, weight in zip(blocks, weights, strict=True):
+        for index, warped in enumerate(np.tan(np.pi * _MODULATION_HZ / rate)):
+            energies[index] += band_pass_energies(
+                envelopes, weight, warped, _MODULATION_Q, states[index]
+            )
+    return energies.T[:_BANDS]
+
+
+def _envelopes(speech: Samples, coefficients: Floats, rate: int) -> Iterator[Floats]:
+    """Yield the magnitude of each band's analytic signal in blocks: ``(samples, bands)``.
+
+    Filtering and the circular Hilbert transform commute, so one long transform serves all bands.
+    Only the ringing that is cut off after the last sample has to be taken out again.
+    """
+    from anechoic_plugins.metrics.srmr_filters import gammatone
+
     length, ringing = len(speech), math.ceil(_RINGING_SECONDS * rate)
-    pair = np.stack([np.pad(speech, ringing), np.pad(_hilbert(speech), ringing, mode="wrap")])
+    pair = np.pad(speech, ringing), np.pad(_hilbert(speech), (ringing, 0), mode="wrap")
     near = min(length, 4 * ringing)
-    around_the_start = np.fft.ifftshift(np.arange(near) - near // 2)
-    weights, filters = _frame_weights(length, rate), _modulation_filters(rate)
-    energies = []
-    for coefficients in gammatones:
-        real, imaginary = (gammatone(signal, coefficients)[ringing:] for signal in pair)
-        cut_off = np.bincount(np.arange(ringing) % near, real[length:], near)
-        imaginary[:length][around_the_start] -= _hilbert(cut_off)
-        energies.append(modulation_energies(real, imaginary, filters, weights))
-    return np.array(energies)
+    cut_off = np.zeros((near, coefficients.shape[1]), np.float32)
+    tails = gammatone(pair[0][-2 * ringing :], coefficients)[ringing:]
+    np.add.at(cut_off, (np.arange(ringing) + near // 2) % near, tails)
+    excess = _hilbert(cut_off.T).T  # Its middle falls on the first sample.
+    for start in range(0, length, _BLOCK):
+        stop = min(start + _BLOCK, length)
+        real, imaginary = (
+            gammatone(signal[start : stop + ringing], coefficients)[ringing:] for signal in pair
+        )
+        places = (np.arange(start, stop) + near // 2) % length
+        imaginary[places < near] -= excess[places[places < near]]
+        yield np.sqrt(real**2 + imaginary**2)
 
 
-def _hilbert(signal: NDArray[np.floating]) -> Doubles:
-    return np.fft.irfft(-1j * np.fft.rfft(signal), len(signal))
+def _hilbert(signals: Floats) -> Floats:
+    """The circular Hilbert transform of the last axis.
+
+    It is a convolution with the closed form: an FFT of an awkward length costs several times more.
+    """
+    length = signals.shape[-1]
+    halves = np.tan(np.pi / 2 * np.arange(1, length) / length)
+    odd = np.arange(1, length) % 2 == 1
+    taps = np.where(odd, 1 / halves, -halves) if length % 2 else odd * (1 / halves - halves)
+    unit = 1 << (length // 4).bit_length()
+    size = -(-2 * length // unit) * unit
+    response = rfft(np.r_[0, taps / length * size**0.5].astype(np.float32), size)
+    linear = np.fft.irfft(rfft(signals, size) * response, size, norm="ortho")
+    return np.asarray(linear[..., :length] + linear[..., length : 2 * length])
 
 
-def _frame_weights(length: int, rate: int) -> Doubles:
+def _frame_weights(length: int, rate: int) -> Floats:
     """Each sample's squared windows, summed over the frames that hold it."""
     size, shift = math.ceil(_FRAME_SECONDS * rate), math.ceil(_SHIFT_SECONDS * rate)
     squares = np.hamming(size) ** 2
-    weights = np.zeros(length + size)
+    weights = np.zeros(length + size, np.float32)
     for start in range(0, length, shift):
         weights[start : start + size] += squares
     return weights[size - shift :][:length]

@@ -1,53 +1,58 @@
-"""The two recursive filter banks of SRMR, compiled."""
+"""The two recursive filter banks of SRMR, compiled to work on all bands at once."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from anechoic import Floats, Samples
 from anechoic_plugins.compiled import kernel
+from anechoic_plugins.rows import load, store
 
-Doubles = NDArray[np.float64]
+COLUMNS = 24
+"""The bands of every array here: a number that fills vector registers."""
+
+_WIDTH = (0,) * COLUMNS
+_HUM = 1e-9  # It keeps the filters out of the slow subnormal numbers.
 
 
 @kernel
-def gammatone(signal: Doubles, coefficients: Doubles) -> Doubles:
-    """Filter `signal` by four biquads in cascade, which share their poles."""
-    zero_a, zero_b, zero_c, zero_d, first, second, gain = coefficients
-    band = np.empty(len(signal))
-    x1 = a1 = a2 = b1 = b2 = c1 = c2 = d1 = d2 = 0.0
+def gammatone(signal: Samples, coefficients: Floats) -> Floats:
+    """Filter `signal` by four biquads in cascade, which share their poles: ``(samples, bands)``."""
+    zero_a, zero_b = load(coefficients, (0,), _WIDTH), load(coefficients, (1,), _WIDTH)
+    zero_c, zero_d = load(coefficients, (2,), _WIDTH), load(coefficients, (3,), _WIDTH)
+    first, second = load(coefficients, (4,), _WIDTH), load(coefficients, (5,), _WIDTH)
+    gain = load(coefficients, (6,), _WIDTH)
+    bands = np.empty((len(signal), COLUMNS), np.float32)
+    x1 = a1 = a2 = b1 = b2 = c1 = c2 = d1 = d2 = gain * 0
     for t in range(len(signal)):
-        x = signal[t]
+        x = gain * (signal[t] + _HUM)
         a = x - zero_a * x1 - second * a2 - first * a1
         b = a - zero_b * a1 - second * b2 - first * b1
         c = b - zero_c * b1 - second * c2 - first * c1
         d = c - zero_d * c1 - second * d2 - first * d1
         x1, a2, a1, b2, b1, c2, c1, d2, d1 = x, a1, a, b1, b, c1, c, d1, d
-        band[t] = gain * d
-    return band
+        store(bands, (t,), d)
+    return bands
 
 
 @kernel
-def modulation_energies(
-    real: Doubles, imaginary: Doubles, filters: Doubles, weights: Doubles
-) -> Doubles:
-    """The weighted energy of an analytic signal's envelope after each of the `filters`."""
-    envelope = np.zeros(len(weights) + 2)
-    for t in range(len(weights)):
-        envelope[t + 2] = np.sqrt(real[t] ** 2 + imaginary[t] ** 2)
-    gains, firsts, seconds = filters[0], filters[1], filters[2]
-    energies = np.empty(len(gains))
-    # Each sample waits for the last, so four filters together take hardly longer than one.
-    for i in range(0, len(gains), 4):
-        a1 = a2 = b1 = b2 = c1 = c2 = d1 = d2 = 0.0
-        energy_a = energy_b = energy_c = energy_d = 0.0
-        for t in range(len(weights)):
-            change = envelope[t + 2] - envelope[t]
-            a1, a2 = change - seconds[i] * a2 - firsts[i] * a1, a1
-            b1, b2 = change - seconds[i + 1] * b2 - firsts[i + 1] * b1, b1
-            c1, c2 = change - seconds[i + 2] * c2 - firsts[i + 2] * c1, c1
-            d1, d2 = change - seconds[i + 3] * d2 - firsts[i + 3] * d1, d1
-            energy_a += weights[t] * a1 * a1
-            energy_b += weights[t] * b1 * b1
-            energy_c += weights[t] * c1 * c1
-            energy_d += weights[t] * d1 * d1
-        energies[i : i + 4] = energy_a, energy_b, energy_c, energy_d
-    return gains**2 * energies
+def band_pass_energies(
+    envelopes: Floats, weights: Floats, warped: float, quality: float, state: Floats
+) -> Floats:
+    """The weighted energy of each of the ``(samples, bands)`` `envelopes` after a band-pass filter.
+
+    It is the bilinear biquad in state-variable form, which stays accurate at 4 Hz in single
+    precision. `state`, of the shape ``(2, bands)``, carries it from one call to the next.
+    """
+    scale = 1 / (1 + warped / quality + warped**2)
+    band, low = load(state, (0,), _WIDTH), load(state, (1,), _WIDTH)
+    energy = band * 0
+    loss = 1 - scale
+    for t in range(len(envelopes)):
+        step = (load(envelopes, (t,), _WIDTH) - low) * (warped * scale) - band * loss
+        output = band + step
+        band, low = output + step, low + output * (2 * warped)
+        energy = energy + output * output * weights[t]
+    store(state, (0,), band)
+    store(state, (1,), low)
+    energies = np.empty(COLUMNS, np.float32)
+    store(energies, (0,), energy * quality**-2)
+    return energies
