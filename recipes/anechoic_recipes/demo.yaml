@@ -3,8 +3,8 @@ description: >
   the methods differ, not how well they do on real speech.
 seed: 0
 data:
-  corpus: {name: synthetic, speakers: 18, per_speaker: 10}
-  folds: 3
+  corpus: {name: synthetic, speakers: 24, per_speaker: 8}
+  folds: 2
   test_folds: [0]
 conditions:
   clean: {}
@@ -17,5 +17,8 @@ conditions:
 systems:
   clean-hmm: {model: hmm}
   reverberant-hmm: {model: {name: hmm, speech: reverberant}}
+  remos-april-5: {model: {name: remos, solver: april-5}}
   unprocessed: {}
+  late-suppression: {enhancer: late-suppression, enhancer_from: bundled, model: hmm}
+  mask: {enhancer: {name: dereverb, taps: 0}, enhancer_from: bundled, model: hmm}
 metrics: [wer, fwsegsnr]
