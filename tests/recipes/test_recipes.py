@@ -1,7 +1,9 @@
 import json
 import re
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -10,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anechoic import AnechoicError
-from anechoic.recipe import built_in_recipes, load_recipe
+from anechoic.recipe import Condition, Data, Recipe, System, built_in_recipes, load_recipe
 
 RECIPE = """\
 description: Café commands
@@ -79,6 +81,10 @@ def test_the_way_of_saving_changes_nothing(write, saved):
         ("1e-3", "0,001", r":14: .*number, not '0,001'"),
         ("1e-3", "2", r":14: .*less than or equal to 1"),
         ("      name", "\tname", r":13: .*spaces, not tabs"),
+        ("description", "```yaml\ndescription", r":1: .*remove the lines that start with ```"),
+        ("  words: ", "  words:\xa0", r":5: .*line 4.*no-break spaces"),
+        ("1e-3\n", "1e-3\n\xa0\xa0\xa0\xa0seed: 1", r":15: .*no-break spaces"),
+        (" 1e-3", "", r":14: .*variance_floor: has no value"),
         ("snr: 20}", "snr: 20", r":10: not valid YAML.*from line 9"),
         ("Café commands", "!!python/object/apply:os.getcwd []", r":1: the tag .* is not allowed"),
         ("description: Café commands", "base: bass", r":1: base: no system .* try base"),
@@ -297,3 +303,18 @@ def test_any_override_works_or_is_refused(write, overrides):
 @given(st.integers(0, len(RECIPE)), st.integers(0, 12), st.text(":-{}[],&*!|>'\"#?~ \n\tax0\0é"))
 def test_any_slip_of_the_keyboard_works_or_is_refused(write, start, length, typed):
     loads_again_or_is_refused(write, RECIPE[:start] + typed + RECIPE[start + length :])
+
+
+MANUAL = (Path(__file__).parents[2] / "docs/recipes.md").read_text(encoding="utf-8")
+
+
+def test_the_manuals_examples_load(write):
+    for text in re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL):
+        assert len(load_recipe(write(text)).systems) > 3
+    for line in re.findall(r"^anechoic run demo (.*=.*)", MANUAL, re.MULTILINE):
+        assert load_recipe("demo", shlex.split(line, comments=True)) != load_recipe("demo")
+
+
+def test_the_manual_names_every_key():
+    keys = {key for section in (Recipe, Data, Condition, System) for key in section.model_fields}
+    assert {key for key in keys if f"`{key}`" not in MANUAL} == {"sweep", "versions"}

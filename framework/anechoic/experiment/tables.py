@@ -91,12 +91,13 @@ def print_tables(results: Results, console: Console) -> None:
     if results.recipe.description:
         console.print(Text(results.recipe.description), end="\n\n")
     printed = list(tables(results))
+    rule = "-" if console.options.ascii_only else "─"
     for table in printed:
         console.print(Text(table.title, "bold"))
         names = _aligned([Text(), *(Text(name) for name, _ in table.rows)], "left")
         for columns in _side_by_side(table, console.width - names[0].cell_len):
             header, *rows = (Text(_GAP).join(row) for row in zip(names, *columns, strict=True))
-            lines = [header, Text("─" * header.cell_len), *rows]
+            lines = [header, Text(rule * header.cell_len), *rows]
             console.print(Text("\n").join(lines), soft_wrap=True, end="\n\n")
         if table.note:
             console.print(Text(table.note, "dim"), end="\n\n")

@@ -4,6 +4,7 @@ No scalar is interpreted here. The option that receives it knows its type, so th
 number, ``no`` a word and ``010`` an id wherever each is meant.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,14 @@ MAX_DEPTH = 32
 _CHARACTERS_PER_VALUE = 100
 
 _PARSER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+# YAML takes a no-break space for a letter, so one that indents a key would move it to the top.
+_NO_BREAK_SPACE_AS_SYNTAX = re.compile("(^|^-|:)\N{NO-BREAK SPACE}")
+_NO_BREAK_CURE = "retype the no-break spaces, which come with text from web pages"
+_CURES = {
+    rb"(?m)^ *\t": "indent with spaces, not tabs",
+    rb"(?m)^```": "remove the lines that start with ```",
+    rb"\xc2\xa0": _NO_BREAK_CURE,
+}
 
 
 class Text(str):
@@ -140,6 +149,8 @@ class _Reader:
                 return {}
             if event.value == "~" or (may_be_null and event.value.lower() == "null"):
                 return None
+            if _NO_BREAK_SPACE_AS_SYNTAX.search(event.value):
+                raise self._fault(event, _NO_BREAK_CURE)
         if "\0" in event.value:
             raise self._fault(event, "a recipe cannot hold the null character")
         text = Text(event.value.strip())
@@ -159,9 +170,8 @@ class _Reader:
         message = f"{self._place(mark)}: not valid YAML: {error.problem}"
         if error.context and error.context_mark and self._numbered:
             message += f" ({error.context} from line {error.context_mark.line + 1})"
-        if b"\n\t" in source:
-            message += "; indent with spaces, not tabs"
-        return AnechoicError(message)
+        cures = [cure for sign, cure in _CURES.items() if re.search(sign, source)]
+        return AnechoicError("; ".join([message, *cures]))
 
     def _place(self, mark: Any) -> str:
         return f"{self._name}:{mark.line + 1}" if self._numbered else self._name

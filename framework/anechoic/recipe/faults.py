@@ -78,6 +78,8 @@ def _describe(finding: ErrorDetails, written: Any, place: str) -> tuple[str, lis
     if finding["type"] == "extra_forbidden":
         known = [*model.model_fields, *_RESOLVED_EARLIER.get(model, [])]
         message = f"unknown key; {suggestion(path[-1], known) if known else 'it has no options'}"
+    elif message.startswith("Input ") and finding["input"] == {}:
+        message = "has no value; give one, or remove the key"
     elif message.startswith("Input ") and isinstance(finding["input"], str):
         message = f"{message.removeprefix('Input ').partition(', unable')[0]}, not {value!r:.60}"
     return place, path or ["the recipe"], message.removeprefix("Input ")
