@@ -171,7 +171,7 @@ def _components_of(plugin: object) -> list[type[Component]]:
     for hook in hooks:
         if hook in dir(plugin) and hook not in marked:
             raise AnechoicError(f"{hook} lacks the decorator @anechoic.hookimpl")
-    if not marked and not getattr(plugin, "__name__", "").startswith("anechoic_plugins"):  # TEMP
+    if not marked:
         raise AnechoicError(f"it implements no hook; the hooks are {', '.join(hooks)}")
     components = []
     for kind, hook in hookspecs.HOOKS.items():

@@ -75,5 +75,6 @@ def test_the_command_measures_a_solver_beside_the_built_ins(cli):
     rows = {row["solver"]: row for row in result["solvers"]}
     assert {"april-1", "april-5", "april-h", "exact", "slsqp"} <= set(rows)
     assert rows["exact"]["gap"] < 0.01 < rows["april-5"]["gap"] < rows["april-1"]["gap"]
-    assert rows["exact"]["missed_channels"] == 0
+    # The problems must be hard enough to tell a local search from a global one.
+    assert rows["exact"]["missed_channels"] == 0 < rows["slsqp"]["missed_channels"]
     assert rows["april-1"]["max_distance"] == pytest.approx(np.log(2), abs=1e-3)

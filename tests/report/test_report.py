@@ -18,7 +18,7 @@ from PIL import Image
 
 import anechoic
 from anechoic.registry import use_plugin_files
-from anechoic.report import comparisons, drawing, media, write_report
+from anechoic.report import comparisons, components, drawing, media, write_report
 from anechoic.report.misheard import align, misheard
 
 HERE = Path(__file__).parent
@@ -185,6 +185,11 @@ def test_a_run_counts_how_often_each_solver_misses_the_optimum(tmp_path):
 @pytest.mark.parametrize(("solvers", "problems"), [(["exact"], 10), (["exact", "april-1"], 0)])
 def test_solvers_are_compared_only_if_they_differ_and_the_recipe_agrees(solvers, problems):
     assert not run(with_solvers(*solvers), solver_problems=problems).solvers
+
+
+def test_a_solver_on_the_true_constraint_shares_its_line():
+    [figure] = components.constraint_figures(run(with_solvers("exact", "april-1")))
+    assert list(curves(figure)) == ["true constraint (exact)", "april-1"]
 
 
 def decoded(address):

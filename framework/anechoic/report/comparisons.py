@@ -50,7 +50,8 @@ def _speed_panel(results: Results, measure: Measure) -> Panel | None:
     series += [Series(name, [x], [y], "points") for name, (x, y) in points.items()]
     title = ", ".join(conditions)
     title = title if len(title) < 36 else f"{len(conditions)} conditions"
-    return Panel(title, "real-time factor", _axis(measure), series, log_x=True)
+    errors = measure.judges == "words" and min(y for each in series for y in each.y) >= 0
+    return Panel(title, "real-time factor", _axis(measure), series, log_x=True, from_zero=errors)
 
 
 def _unbeaten(

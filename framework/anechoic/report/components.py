@@ -1,6 +1,5 @@
 """What the report asks of the components themselves: their charts, and how solvers behave."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -34,10 +33,15 @@ def constraint_figures(results: Results) -> Iterator[Figure]:
     """The constraint that each solver uses, against the true one."""
     if not (solvers := solvers_in(results)):
         return
-    shapes = [Series.curve("true constraint", *curve(np.linspace(-4.5, 4.5, 200)), "truth")]
-    errors = [Series.curve("true constraint", [-6, 6], [0, 0], "truth")]
-    for name, solver in itertools.islice(solvers.items(), MAX_LABELS):
-        u, v = _traced(solver, results)
+    traces = {name: _traced(solvers[name], results) for name in list(solvers)[:MAX_LABELS]}
+    # These would hide the true curve and each other, so they share its line.
+    on_it = [name for name, (u, v) in traces.items() if np.abs(np.logaddexp(u, v)).max() < 1e-3]
+    truth = f"true constraint ({', '.join(on_it)})" if on_it else "true constraint"
+    shapes = [Series.curve(truth, *curve(np.linspace(-4.5, 4.5, 200)), "truth")]
+    errors = [Series.curve(truth, [-6, 6], [0, 0], "truth")]
+    for name, (u, v) in traces.items():
+        if name in on_it:
+            continue
         near = np.abs(u - v) <= 4.5
         shapes.append(Series.curve(name, u[near], v[near]))
         errors.append(Series.curve(name, u - v, np.logaddexp(u, v).round(4)))

@@ -92,7 +92,7 @@ def _plot(axes: Axes, series: Series, colour: str, marker: str) -> Any:
         "curve": {"color": colour, "linewidth": 1.1},
         "truth": {"color": _INK, "linewidth": 1.3, "zorder": 1.9},
         "steps": {"color": colour, "linewidth": 1.3, "marker": marker, "markersize": 3.5},
-        "points": {"color": colour, "linewidth": 0, "marker": marker, "markersize": 6.5},
+        "points": {"color": colour, "ls": "", "marker": marker, "ms": 6.5, "clip_on": False},
         "crowd": {"color": "#b9c0ca", "linewidth": 0, "marker": ".", "zorder": 1.9},
     }
     if series.intervals:
@@ -113,6 +113,8 @@ def _label(axes: Axes, panel: Panel) -> None:
         low, high = axes.get_xlim()
         widening = math.sqrt(max(10 * low / high, 1))
         axes.set_xlim(low / widening, high * widening)
+    if panel.from_zero:
+        axes.set_ylim(0, 1.12 * max(y for series in panel.series for y in series.y) or 1)
     if panel.log_x:
         low, high = axes.get_xlim()
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,)))

@@ -37,6 +37,8 @@ class Panel:
     y_label: str
     series: Sequence[Series]
     log_x: bool = False
+    from_zero: bool = False
+    """Whether the y axis starts at 0."""
 
 
 @dataclass(frozen=True)

@@ -20,14 +20,16 @@ def capture_problems(
     Parameters
     ----------
     model
-        A model with a solver among its options. The default is the bundled REMOS.
+        A model with a solver among its options. The default is the bundled REMOS, which
+        estimates the room of `signals` blindly.
     signals
         Mono audio at `SAMPLE_RATE`. The default is toy speech in a toy room.
     count
         The most problems to keep.
     """
     if model is None:
-        remos = AcousticModel.create("remos")
+        room = "blind" if signals else {"name": "t60", "seconds": toys.T60}
+        remos = AcousticModel.create("remos", room=room)
         model = Model(remos, remos.bundled())
     sampler = Sampler(count)
     sampler.decode(model, signals or [toys.reverberate(toys.speech())])

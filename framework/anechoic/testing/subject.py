@@ -43,6 +43,8 @@ class Subject(Generic[Kind]):
         assert isinstance(self.component, Trainable)
         if self.given is not None:
             return self.given
+        if self.component.needs_condition:  # Nothing bundled can know the toy room.
+            return None
         try:
             return self.component.bundled()
         except AnechoicError:
@@ -56,7 +58,7 @@ class Subject(Generic[Kind]):
         assert isinstance(self.component, Trainable)
         if self.trained is not None:
             return self.trained
-        logger.warning("%s comes untrained: training it on toy speech", self.component.label)
+        logger.warning("%s needs training: it gets toy speech", self.component.label)
         return self.component.fit(toys.training())
 
     def reloaded(self, kind: type[Trainable]) -> Parameters:

@@ -10,6 +10,9 @@ from anechoic.audio import SAMPLE_RATE, Samples
 from anechoic.contracts.data import Degradation, Draw, Response, Utterance
 from anechoic.contracts.training import Training
 
+T60 = 0.5
+"""The toy room's reverberation time in seconds."""
+
 # Each word glides between vowels, given by three formants in hertz.
 _WORDS = {
     "why": [(320, 650, 2300), (750, 1150, 2500), (380, 2000, 2700)],
@@ -54,8 +57,8 @@ def silence(seconds: float = 1.0) -> Samples:
 
 
 def response(seed: int = 0) -> Samples:
-    """A direct path, then noise that decays by 60 dB in half a second."""
-    length = SAMPLE_RATE // 2
+    """A direct path, then noise that decays by 60 dB in `T60`."""
+    length = round(T60 * SAMPLE_RATE)
     samples = np.random.default_rng(seed).normal(0, 0.04, length) * np.logspace(0, -3, length)
     samples[0] = 1
     return samples.astype(np.float32)
