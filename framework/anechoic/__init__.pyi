@@ -39,6 +39,7 @@ from .contracts.training import Trainable as Trainable
 from .contracts.training import Training as Training
 from .datasets import data_folder as data_folder
 from .datasets import require_data as require_data
+from .datasets.fetching import fetch_data as fetch_data
 from .enhancement import Enhanced as Enhanced
 from .enhancement import enhance as enhance
 from .enhancement import enhance_folder as enhance_folder
@@ -47,11 +48,12 @@ from .enhancement import plot_enhancement as plot_enhancement
 from .errors import AnechoicError as AnechoicError
 from .errors import MissingExtraError as MissingExtraError
 from .errors import import_extra as import_extra
-from .experiment.runner import run as run
 from .experiment.results import Results as Results
+from .experiment.runner import run as run
 from .hookspecs import hookimpl as hookimpl
 from .model_file import Model as Model
 from .model_file import load_model as load_model
+from .recognition.streaming import stream as stream
 from .recognition.transcribing import Transcript as Transcript
 from .recognition.transcribing import recognize as recognize
 from .recognition.transcribing import recognize_files as recognize_files
@@ -61,4 +63,3 @@ from .scoring import score as score
 from .scoring.alignment import find_delay as find_delay
 from .scoring.coloration import log_spectral_difference as log_spectral_difference
 from .text import normalise_words as normalise_words
-from .datasets.fetching import fetch_data as fetch_data

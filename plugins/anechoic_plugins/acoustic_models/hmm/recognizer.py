@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from anechoic import Features, Floats, Recognizer, Samples, Word
+from anechoic import Features, Floats, Recognizer, Samples, Stream, Word
+from anechoic_plugins.acoustic_models.hmm.streaming import HmmPass, MelStream, mel_based
 from anechoic_plugins.acoustic_models.hmm.word_models import WordModels
 from anechoic_plugins.acoustic_models.search import best_path
 
@@ -14,10 +15,17 @@ class HmmRecognizer(Recognizer):
         self.vocabulary = models.vocabulary
         self.models = models
         self.network = models.lexicon.loop(word_penalty)
-        self._features = features
+        self.features = features
 
     def recognize(self, signals: Sequence[Samples]) -> list[list[Word]]:
-        return [self.decode(self._features.extract(signal)) for signal in signals]
+        return [self.decode(self.features.extract(signal)) for signal in signals]
+
+    def stream(self) -> Stream:
+        return MelStream(mel_based(self.features).bands, self.running_pass())
+
+    def running_pass(self) -> HmmPass:
+        """A search through band energies that are still arriving."""
+        return HmmPass(mel_based(self.features), self.models.mixtures, self.network)
 
     def decode(self, frames: Floats) -> list[Word]:
         """Find the words in ``(frames, bins)`` features."""

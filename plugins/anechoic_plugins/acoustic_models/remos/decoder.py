@@ -5,26 +5,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from anechoic import Floats
+from anechoic import Floats, Samples
 from anechoic_plugins.acoustic_models.remos import kernels
-from anechoic_plugins.acoustic_models.remos.scorer import Scorer, Scoring, Surroundings
-from anechoic_plugins.acoustic_models.search import Indices, Network, Search, Tokens
+from anechoic_plugins.acoustic_models.remos.scorer import Scorer, Surroundings
+from anechoic_plugins.acoustic_models.remos.setup import Setup
+from anechoic_plugins.acoustic_models.search import Indices, Search, Tokens
 
 
 class Decoder:
-    """One search through the features of utterances, of which the longest must come first."""
+    """One search through signals, of which the longest must come first."""
 
-    def __init__(
-        self,
-        network: Network,
-        beam: float,
-        scoring: Scoring,
-        utterances: Sequence[Floats],
-        surroundings: Sequence[Surroundings],
-    ) -> None:
-        self._network, self._utterances = network, utterances
-        self._search = Search(network, lanes=len(utterances), beam=beam)
-        self._scorer = Scorer(scoring, surroundings)
+    def __init__(self, setup: Setup, signals: Sequence[Samples]) -> None:
+        self._network = setup.network
+        self._utterances = [setup.features.extract(samples) for samples in signals]
+        self._search = Search(setup.network, lanes=len(signals), beam=setup.beam)
+        rooms, floors = map(setup.room, signals), map(setup.floor, self._utterances)
+        self._scorer = Scorer(setup.scoring, list(map(Surroundings, rooms, floors)))
 
     def best_paths(self) -> list[Indices]:
         """The best path of nodes through each utterance."""

@@ -1,5 +1,6 @@
 """The `remos` and `remos-plus` components."""
 
+import functools
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -18,8 +19,9 @@ from anechoic import (
     load_model,
 )
 from anechoic_plugins.acoustic_models.hmm import GaussianWords, Hmm, WordModels
-from anechoic_plugins.acoustic_models.remos.recognizer import RemosRecognizer, SecondPass
+from anechoic_plugins.acoustic_models.remos.recognizer import RemosRecognizer
 from anechoic_plugins.acoustic_models.remos.scorer import Scoring
+from anechoic_plugins.acoustic_models.remos.setup import Setup
 from anechoic_plugins.features.logmel import MelFeatures
 
 
@@ -89,18 +91,11 @@ class Remos(GaussianWords):
         assert isinstance(features, BandEnergies)
         models = WordModels.for_decoding(parameters["clean"])
         scoring = Scoring(models.mixtures, self.solver, self.exact_delays, self.summed)
-        second_pass = None
-        if self.second_pass and isinstance(self.second_pass.features, MelFeatures):
-            words = self.second_pass.recognizer(parameters["second_pass"])
-            second_pass = SecondPass(self.second_pass.features, words)
+        room = functools.partial(self.room.reverberation, parameters["room"], features)
+        network, second = models.lexicon.loop(self.word_penalty), self.second_pass
+        setup = Setup(network, self.beam, scoring, features, room, self.noise)
         return RemosRecognizer(
-            network=models.lexicon.loop(self.word_penalty),
-            beam=self.beam,
-            scoring=scoring,
-            features=features,
-            room=lambda samples: self.room.reverberation(parameters["room"], features, samples),
-            noise=self.noise,
-            second_pass=second_pass,
+            setup, second.recognizer(parameters["second_pass"]) if second else None
         )
 
     @property
@@ -121,6 +116,8 @@ class RemosPlus(Remos):
     """Gaussians per state. A state gets at most one for every 20 frames of training."""
     summed: Annotated[bool, AfterTraining] = True
     """Whether to sum the likelihood over all splits, where the paper takes the best one's."""
+    noise: Annotated[bool, AfterTraining] = True
+    """Whether the recording's steady noise is added to the echo."""
     second_pass: Hmm | None = default({"features": "mfcc", "gaussians": 4, "word_penalty": 15})
     """The options of an `hmm` that decodes the estimate of the clean speech again."""
     word_penalty: Annotated[float, AfterTraining] = 15.0

@@ -55,12 +55,10 @@ class Network:
         edges = [*np.flatnonzero(entered).tolist(), len(path)]
         return [(self.labels[chains[a]], a, b) for a, b in itertools.pairwise(edges)]
 
-    def words(
-        self, path: Indices, *, frame_rate: float = FRAME_RATE, offset: int = 0
-    ) -> list[Word]:
-        """The words of a path that begins at the frame `offset`."""
+    def words(self, path: Indices, *, frame_rate: float = FRAME_RATE) -> list[Word]:
+        """The words of a path."""
         return [
-            Word(label, (offset + start) / frame_rate, (offset + stop) / frame_rate)
+            Word(label, start / frame_rate, stop / frame_rate)
             for label, start, stop in self.spans(path)
             if label != SILENCE
         ]

@@ -97,16 +97,17 @@ class Search:
         last = ends[closing.argmax()] if closing.max() > _DEAD else scores.argmax()
         return self._trace(lane, self.pending if frames is None else frames, last[None]).ravel()
 
-    def settle(self, *, force: bool = False) -> Indices:
+    def settle(self, patience: int) -> Indices:
         """Return and forget the start of the path, as far as all live hypotheses of lane 0 agree.
 
-        With `force`, all hypotheses but the best are dropped first.
+        Those that parted from the best one more than `patience` frames ago are dropped first.
         """
         scores = self._scores[0]
-        if force:
-            scores[np.arange(len(scores)) != scores.argmax()] = _DEAD
-        paths = self._trace(0, self.pending, np.flatnonzero(scores > _DEAD))
-        agreed = int((paths == paths[:1]).all(axis=0).sum())
+        live = np.flatnonzero(scores > _DEAD)
+        paths = self._trace(0, self.pending, live[np.argsort(-scores[live], kind="stable")])
+        kept = (paths == paths[:1])[:, : max(0, self.pending - patience)].all(axis=1)
+        scores[paths[~kept, -1:]] = _DEAD
+        agreed = int((paths[kept] == paths[:1]).all(axis=0).sum())
         for history in (self._moves, self._exits):
             history[: self.pending - agreed] = history[agreed : self.pending]
         self.pending -= agreed
