@@ -54,23 +54,32 @@ class Model(Generic[Kind]):
 
 def load_model(path: Path | str, kind: type[Kind]) -> Model[Kind]:
     """Read a model of the given `kind`, such as `AcousticModel`. It runs no code from the file."""
+    spec, parameters = _load(path, kind.kind)
+    try:
+        return Model(kind.from_spec(spec), parameters)
+    except ValidationError as error:
+        cause = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+    except ValueError as error:
+        cause = str(error)
+    raise AnechoicError(f"{path}: does not suit the installed plugins: {cause}")
+
+
+def load_parameters(path: Path | str, kind: str) -> Parameters:
+    """Read only what a model has learnt, so the components that it names need not be installed."""
+    return _load(path, kind)[1]
+
+
+def _load(path: Path | str, kind: str) -> tuple[Any, Parameters]:
     try:
         header, arrays = _read(Path(path))
         _check(header, arrays, kind)
-        parameters = _nest(arrays, str(path))
+        return header["component"], _nest(arrays, str(path))
     except AnechoicError as error:
         raise AnechoicError(f"{path}: {error}") from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise AnechoicError(f"{path}: {error.strerror}") from None
     except Exception as error:  # zipfile, zlib, NumPy and json raise a dozen kinds between them.
         raise AnechoicError(f"{path}: is not a model file, or is damaged ({error})") from None
-    try:
-        return Model(kind.from_spec(header["component"]), parameters)
-    except ValidationError as error:
-        cause = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-    except ValueError as error:
-        cause = str(error)
-    raise AnechoicError(f"{path}: does not suit the installed plugins: {cause}")
 
 
 def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
@@ -95,9 +104,9 @@ def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
         return header, {name: read(info) for name, info in members.items()}
 
 
-def _check(header: dict[str, Any], arrays: Arrays, kind: type[Trainable]) -> None:
-    if header["kind"] != kind.kind:
-        kinds = f"{header['kind']}, not {kind.kind}".replace("_", " ")
+def _check(header: dict[str, Any], arrays: Arrays, kind: str) -> None:
+    if header["kind"] != kind:
+        kinds = f"{header['kind']}, not {kind}".replace("_", " ")
         raise AnechoicError(f"holds a model of the kind {kinds}")
     for name, saved in header["arrays"].items():
         if name not in arrays:
