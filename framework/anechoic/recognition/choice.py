@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from anechoic.audio import SAMPLE_RATE
 from anechoic.contracts.recognition import AcousticModel, Recognizer
 from anechoic.errors import AnechoicError
 from anechoic.model_file import load_model
 
 _DEFAULT = "tdnn"
-_FOR_ROOMS = "remos"
+_FOR_ROOMS = "remos-plus"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,13 @@ class Choice:
 
 @functools.lru_cache(maxsize=4)
 def _load(choice: Choice, _versions: object) -> Recognizer:
+    recognizer = _create(choice)
+    if choice.rir:  # They are read at first use, where a fault would be blamed on the recording.
+        recognizer.recognize([np.hanning(SAMPLE_RATE // 10).astype(np.float32)])
+    return recognizer
+
+
+def _create(choice: Choice) -> Recognizer:
     changes: dict[str, Any] = {} if choice.solver is None else {"solver": choice.solver}
     if choice.rir:
         changes["room"] = {"name": "measured", "files": choice.rir}
@@ -61,9 +71,10 @@ def _load(choice: Choice, _versions: object) -> Recognizer:
     if Path(name).suffix or Path(name).name != name or Path(name).is_file():
         saved = load_model(name, AcousticModel)
         return _changed(saved.component, changes).recognizer(saved.parameters)
-    if name == _FOR_ROOMS:
+    component = AcousticModel.create(name)
+    if "room" in type(component).model_fields:
         changes.setdefault("room", "blind")
-    component = _changed(AcousticModel.create(name), changes)
+    component = _changed(component, changes)
     return component.recognizer(component.bundled())
 
 

@@ -7,10 +7,11 @@ from anechoic.audio import SAMPLE_RATE, Samples
 _FRAME = 512
 _TAPER = np.hanning(_FRAME).astype(np.float32)
 _BAND_EDGES = np.array([200, 1200, 2400, 4000]) * _FRAME // SAMPLE_RATE
-_FEWEST_FRAMES = 4
+_FEWEST_FRAMES = 3
 _SILENT = 1e-9
 _LEAKAGE = 1e-3
-_LEAST_SWING = 10 ** (6 / 10)
+# By the number of frames: a short word that is trimmed tightly is almost steady too.
+_LEAST_SWING = {7: 1, 20: 10 ** (6 / 10)}
 
 
 def may_be_speech(samples: Samples) -> bool:
@@ -26,4 +27,5 @@ def may_be_speech(samples: Samples) -> bool:
     powers = np.square(np.abs(spectra), dtype=np.float64)
     bands = np.add.reduceat(powers, _BAND_EDGES, axis=1) + _LEAKAGE * powers.sum(axis=1).mean()
     levels = np.sort(bands[:-2] + bands[1:-1] + bands[2:], axis=0)
-    return bool((levels[-1] > _LEAST_SWING * levels[len(levels) // 10]).any())
+    swing = np.interp(len(frames), list(_LEAST_SWING), list(_LEAST_SWING.values()))
+    return bool((levels[-1] >= swing * levels[len(levels) // 10]).any())

@@ -54,7 +54,12 @@ class _Decoder(Recognizer):
         self._decoder.reinit_feat()  # Or its noise estimate carries over from the last signal.
         self._decoder.start_utt()
         self._decoder.process_raw(pcm.tobytes(), full_utt=True)
+        # If no path ends with a whole word, there is no final result; the best so far then serves.
+        so_far = self._words()
         self._decoder.end_utt()
+        return self._words() or so_far
+
+    def _words(self) -> list[Word]:
         # The segments hold silences too, and a second pronunciation is spelt "zero(2)".
         return [
             Word(text, segment.start_frame / FRAME_RATE, (segment.end_frame + 1) / FRAME_RATE)

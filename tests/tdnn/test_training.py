@@ -1,0 +1,37 @@
+import sys
+
+import pytest
+
+import anechoic
+
+WORDS = ["left", "right", "stop"]
+
+
+def test_it_learns_other_words_and_finds_them_for_new_voices_in_a_room(tmp_path):
+    pytest.importorskip("torch")
+    pytest.importorskip("espeakng_loader")
+    corpus = {"name": "synthetic", "words": WORDS, "speakers": 12, "per_speaker": 6}
+    model = {
+        "name": "tdnn",
+        "width": 32,
+        "dilations": [1, 2, 3],
+        "steps": 200,
+        "extra_speech": [corpus | {"speakers": 1, "seed": 1}],
+    }
+    recipe = {
+        "data": {"corpus": corpus, "test_folds": [1]},
+        "conditions": {"room": {"test": {"name": "random-room", "t60": 0.4, "drr": 3}}},
+        "systems": {"small": {"model": model}},
+    }
+    results = anechoic.run(recipe, out=tmp_path, jobs=1)
+    assert results.value("small", "room", "wer") < 15
+
+    (saved,) = (tmp_path / "models/small").iterdir()
+    said = anechoic.Corpus.from_spec(corpus).utterances(tmp_path)[0]
+    assert anechoic.recognize(said.load(), model=saved).text.split() == list(said.words)
+
+
+def test_without_pytorch_training_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(anechoic.MissingExtraError, match="train"):
+        anechoic.AcousticModel.create("tdnn").fit(anechoic.Training(()))
