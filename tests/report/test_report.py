@@ -152,6 +152,15 @@ def test_a_swept_condition_draws_a_curve_for_each_system():
     assert curves(figure) == {"a": ([-5, 20], values)}
 
 
+def test_clean_speech_stays_out_of_the_mean_against_speed():
+    conditions = {"clean": {}, "noisy": {"test": [{"name": "noise", "snr": 0}]}}
+    results = run(
+        {"p": {"model": "parrot", "grid": {"model.times": [1, 2]}}}, conditions=conditions
+    )
+    [figure] = comparisons.speed_figures(results)
+    assert figure.panels[0].title == "noisy"
+
+
 def test_many_systems_keep_the_figures_legible():
     results = run({"p": {"model": "parrot", "grid": {"model.times": list(range(30))}}})
     [figure] = comparisons.speed_figures(results)

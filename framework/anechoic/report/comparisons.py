@@ -20,8 +20,9 @@ def speed_figures(results: Results) -> Iterator[Figure]:
     measures = [measure for measure in results.measures if measure.label != RTF]
     if panels := [panel for measure in measures if (panel := _speed_panel(results, measure))]:
         caption = (
-            "Each system's mean over the conditions that all of them ran in. The real-time factor "
-            "is processor seconds per second of audio: further left is faster."
+            "Each system's mean over the conditions that all of them ran in, without clean speech "
+            "if there are others. The real-time factor is processor seconds per second of audio: "
+            "further left is faster."
         )
         yield Figure("speed", caption, panels)
 
@@ -33,6 +34,8 @@ def _speed_panel(results: Results, measure: Measure) -> Panel | None:
             ran[condition].add(system)
     systems = max(ran.values(), key=len, default=set())
     conditions = [condition for condition in ran if ran[condition] >= systems]
+    # Clean speech scores near a metric's ceiling, which would swamp the mean.
+    conditions = [name for name in conditions if results.recipe.conditions[name].test] or conditions
 
     def mean(system: str, label: str) -> float:
         return statistics.fmean(results.value(system, c, label) or 0 for c in conditions)
@@ -89,7 +92,8 @@ def _sweep_figures(
         x_label = f"{path}: {stem}N" if stem else path
         if panels := [p for measure in measures if (p := _sweep_panel(x_label, measure, lines))]:
             caption = f"{family}, as {path} changes. Bands are 95 % intervals, or the range."
-            yield Figure(f"sweep-{family}-{path}", caption, panels)
+            plain_family = re.sub(r"-?\{.*?\}", "", family)
+            yield Figure("-".join(filter(None, ["sweep", plain_family, path])), caption, panels)
 
 
 def _swept_numbers(

@@ -28,11 +28,19 @@ class Enhanced:
     scores: Mapping[str, Mapping[str, float]]
     """Both by system."""
 
+    @property
+    def idle(self) -> list[str]:
+        """The systems that left it as it was."""
+        return [
+            system
+            for system, trial in self.trials.items()
+            if trial.degraded is not None and np.array_equal(trial.processed, trial.degraded)
+        ]
+
     def clips(self) -> Iterator[tuple[str, Clip, Mapping[str, float]]]:
         """Title, signal and scores: clean, before, and after each system that changed it."""
-        first = next(iter(self.trials.values()))
+        first, idle = next(iter(self.trials.values())), self.idle
         assert first.degraded is not None
-        idle = [s for s, t in self.trials.items() if np.array_equal(t.processed, first.degraded)]
         if not np.array_equal(first.clean, first.degraded):
             yield "clean", clip(first.clean), {}
         title = f"before ({', '.join(idle)})" if idle else "before"

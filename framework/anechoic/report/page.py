@@ -103,7 +103,8 @@ def write_report(results: Results, path: Path) -> None:
         tables=[(table, _scale(table)) for table in tables.tables(results)],
         legend=tables.LEGEND,
         figures=figures,
-        enhanced=examples,
+        enhanced=[each for each in examples if len(each.idle) < len(each.trials)],
+        units={measure.label: measure.unit for measure in results.measures},
         misheard=errors,
         media=media,
     )
