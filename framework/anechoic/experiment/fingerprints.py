@@ -93,13 +93,13 @@ class Fingerprints:
             def listed() -> bytes:
                 return json.dumps([(_samples(r.samples), r.id) for r in load(self.data)]).encode()
 
-            generated = getattr(source, "generated", False)
+            generated = isinstance(source, Responses) and source.generated
             self._responses[key] = json.loads(self._once(source, listed) if generated else listed())
         return self._responses[key]
 
     def read(self, corpus: Corpus) -> Sequence[Utterance]:
         """A corpus's utterances. One that is generated comes from the cache."""
-        if getattr(corpus, "generated", False):
+        if corpus.generated:
             return _unpacked(self._once(corpus, lambda: _packed(corpus.utterances(self.data))))
         return corpus.utterances(self.data)
 

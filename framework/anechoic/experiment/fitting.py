@@ -11,13 +11,13 @@ from pathlib import Path
 
 import filelock
 
+from anechoic import model_file
 from anechoic.contracts.data import Degradation
 from anechoic.contracts.training import Parameters, Trainable, Training
 from anechoic.experiment.cache import Cache, digest
 from anechoic.experiment.code import file_digest
 from anechoic.experiment.failure import blaming
 from anechoic.experiment.fingerprints import Fingerprints
-from anechoic.model_file import Model, load_model
 
 _WORTH_KEEPING = 1.0
 """Processor seconds. A task that has done more waits for a lock and does not start again."""
@@ -79,7 +79,7 @@ class CachedTraining(Training):
             if (notes := cached_notes(self.cache, key)) is None:
                 training = self if component.needs_condition else replace(self, degradations=())
                 with _warnings() as notes, blaming(component):
-                    Model(component, component.fit(training)).save(path)
+                    model_file.Model(component, component.fit(training)).save(path)
                 entry = {"component": component.spec(), "notes": notes, "file": file_digest(path)}
                 self.cache.write("models", key, entry)
             return notes
@@ -114,10 +114,8 @@ def cached_notes(cache: Cache, key: str) -> list[str] | None:
 
 
 def load_parameters(component: Trainable, path: Path) -> Parameters:
-    """The parameters in a model file of `component`'s kind."""
-    kind = next(base for base in type(component).__mro__ if "kind" in vars(base))
-    model: Model[Trainable] = load_model(path, kind)
-    return model.parameters
+    """The parameters in a model file, even if it names a solver that is no longer installed."""
+    return model_file.load_parameters(path, component.kind)
 
 
 class _Notes(logging.Handler):
