@@ -97,6 +97,8 @@ def _type_name(annotation: Any) -> str:
         names = [_type_name(argument) for argument in arguments if argument is not ...]
         return f"list of {names[0]}" if len(names) == 1 else f"mapping of {' to '.join(names)}"
     if inspect.isclass(annotation) and issubclass(annotation, Component):
+        if hasattr(annotation, "name"):
+            return f"options of {annotation.name}"
         return getattr(annotation, "kind", "component").replace("_", " ")
     name = getattr(annotation, "__name__", str(annotation))
     return _TYPE_NAMES.get(name, name)

@@ -11,6 +11,7 @@ import typer
 from anechoic.errors import AnechoicError
 
 if TYPE_CHECKING:
+    from anechoic.audio import Samples
     from anechoic.component import Component
     from anechoic.contracts.recognition import Solver
     from anechoic.model_file import Model
@@ -177,9 +178,11 @@ def _check(
     *,
     as_json: bool,
 ) -> None:
+    from anechoic.audio import read_speech
     from anechoic.contracts.recognition import Solver
     from anechoic.testing import check
 
+    signals = [read_speech(path) for path in audio]
     if isinstance(component, Solver):
         outcomes = check(component)
     elif audio:
@@ -196,7 +199,7 @@ def _check(
             print(f"{status:9}{outcome.rule}{detail}", flush=True)
     measures = []
     if conforms and isinstance(component, Solver):
-        measures = _measure_beside_the_others(component, model, audio)
+        measures = _measure_beside_the_others(component, model, signals)
     if as_json:
         result: dict[str, Any] = {"kind": component.kind, "name": component.label}
         result["conforms"] = conforms
@@ -213,14 +216,13 @@ def _check(
 
 
 def _measure_beside_the_others(
-    solver: "Solver", model: "Model[Any] | None", audio: Sequence[Path]
+    solver: "Solver", model: "Model[Any] | None", signals: Sequence["Samples"]
 ) -> list["SolverMeasures"]:
-    from anechoic.audio import read_speech
     from anechoic.contracts.recognition import Solver
     from anechoic.registry import registry
     from anechoic.testing import capture_problems, measure_solver
 
-    problems = capture_problems(model, [read_speech(path) for path in audio])
+    problems = capture_problems(model, signals)
     rows = [measure_solver(solver, problems)]
     for name in registry().components(Solver):
         try:
