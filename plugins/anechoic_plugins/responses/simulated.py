@@ -1,5 +1,6 @@
 """Simulated shoebox rooms."""
 
+import importlib.util
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -41,7 +42,8 @@ class Simulated(Responses):
         return self
 
     def check_installed(self) -> None:
-        import_extra("pyroomacoustics", extra="rooms")
+        if not importlib.util.find_spec("pyroomacoustics"):  # Importing it takes a second.
+            import_extra("pyroomacoustics", extra="rooms")
 
     def load(self, data: Path) -> list[Response]:
         room = "x".join(f"{side:g}" for side in self.size)
