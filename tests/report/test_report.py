@@ -161,6 +161,18 @@ def test_clean_speech_stays_out_of_the_mean_against_speed():
     assert figure.panels[0].title == "noisy"
 
 
+def test_systems_that_never_met_get_separate_speed_panels():
+    systems = {
+        name: {"model": "parrot", "grid": {"model.times": [1, 2]}, "conditions": name}
+        for name in ("a", "b")
+    }
+    [figure] = comparisons.speed_figures(run(systems, conditions={"a": {}, "b": {}}))
+    assert {panel.title: [series.label for series in panel.series] for panel in figure.panels} == {
+        "a": ["a[times=1]", "a[times=2]"],
+        "b": ["b[times=1]", "b[times=2]"],
+    }
+
+
 def test_many_systems_keep_the_figures_legible():
     results = run({"p": {"model": "parrot", "grid": {"model.times": list(range(30))}}})
     [figure] = comparisons.speed_figures(results)

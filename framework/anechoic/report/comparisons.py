@@ -11,6 +11,8 @@ from anechoic.recipe.model import Condition, System
 from anechoic.recipe.sweeps import describe
 from anechoic.report.figure import MAX_LABELS, Figure, Panel, Series
 
+_MAX_GROUPS = 3
+
 _Point = tuple[float, str]
 """A swept number, and the name of the system or condition that has it."""
 
@@ -18,7 +20,7 @@ _Point = tuple[float, str]
 def speed_figures(results: Results) -> Iterator[Figure]:
     """Each metric against the real-time factor, a point for each system."""
     measures = [measure for measure in results.measures if measure.label != RTF]
-    if panels := [panel for measure in measures if (panel := _speed_panel(results, measure))]:
+    if panels := [panel for measure in measures for panel in _speed_panels(results, measure)]:
         caption = (
             "Each system's mean over the conditions that all of them ran in, without clean speech "
             "if there are others. The real-time factor is processor seconds per second of audio: "
@@ -27,16 +29,27 @@ def speed_figures(results: Results) -> Iterator[Figure]:
         yield Figure("speed", caption, panels)
 
 
-def _speed_panel(results: Results, measure: Measure) -> Panel | None:
+def _speed_panels(results: Results, measure: Measure) -> Iterator[Panel]:
+    """A panel for each of the largest groups of systems that met in a condition."""
     ran: dict[str, set[str]] = defaultdict(set)
     for system, condition in results.cells:
         if results.value(system, condition, measure.label) is not None:
             ran[condition].add(system)
-    systems = max(ran.values(), key=len, default=set())
-    conditions = [condition for condition in ran if ran[condition] >= systems]
-    # Clean speech scores near a metric's ceiling, which would swamp the mean.
-    conditions = [name for name in conditions if results.recipe.conditions[name].test] or conditions
+    groups: list[set[str]] = []
+    for systems in sorted(ran.values(), key=len, reverse=True):
+        if not any(systems <= group for group in groups):
+            groups.append(systems)
+    for systems in groups[:_MAX_GROUPS]:
+        conditions = [name for name in ran if ran[name] >= systems]
+        # Clean speech scores near a metric's ceiling, which would swamp the mean.
+        spoilt = [name for name in conditions if results.recipe.conditions[name].test]
+        if panel := _speed_panel(results, measure, systems, spoilt or conditions):
+            yield panel
 
+
+def _speed_panel(
+    results: Results, measure: Measure, systems: Collection[str], conditions: Sequence[str]
+) -> Panel | None:
     def mean(system: str, label: str) -> float:
         return statistics.fmean(results.value(system, c, label) or 0 for c in conditions)
 
@@ -162,4 +175,4 @@ def _axis(measure: Measure) -> str:
     if measure.label == RTF:
         return "real-time factor"
     name = f"{measure.label}, {measure.unit}" if measure.unit else measure.label
-    return f"{name} ({'higher' if measure.higher_is_better else 'lower'} is better)"
+    return f"{name}\n({'higher' if measure.higher_is_better else 'lower'} is better)"

@@ -29,6 +29,8 @@ _STYLE: Any = {
     "axes.titlesize": 9,
     "axes.titleweight": "bold",
     "axes.titley": 1.0,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.07,
     "font.size": 8,
     "grid.color": "#e9ecf1",
     "legend.frameon": False,
@@ -61,7 +63,7 @@ def _lay_out(figure: Figure) -> matplotlib.figure.Figure:
     labels = list(dict.fromkeys(s.label for p in figure.panels for s in p.series if s.label))
     per_line = max(1, int(_WIDTH * 15 / (8 + max(map(len, labels), default=0))))
     legend_lines = math.ceil(len(labels) / per_line)
-    height = rows * (2.2 if columns == 3 else 2.8) + 0.2 * legend_lines
+    height = rows * (2.8 if count <= 2 else 2.3) + 0.2 * legend_lines
     canvas = matplotlib.figure.Figure((_WIDTH, height), layout="constrained")
 
     coloured = [s.label for p in figure.panels for s in p.series if s.style != "truth"]
