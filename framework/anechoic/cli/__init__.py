@@ -3,6 +3,7 @@
 These modules import the work late, so that ``--help`` is quick.
 """
 
+import io
 import logging
 import sys
 
@@ -25,6 +26,8 @@ for module in (recognize, enhance, score, run, plugins, data):
 def main() -> None:
     """Run a command; an error that the user can act on becomes a message and exit status 1."""
     logging.basicConfig(format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     try:
         app()
     except (AnechoicError, OSError) as error:

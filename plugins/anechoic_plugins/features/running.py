@@ -30,6 +30,8 @@ class RunningFeatures:
         self._recent = np.zeros(0, np.float32)
         self.skipped = 0
         """The frames before the first that is returned."""
+        self.latest_speech = features.from_energies(self._speech)
+        """The features of the frames that set the level."""
         self.heard_speech = False
         """Whether the last energies seemed to hold speech."""
 
@@ -49,10 +51,11 @@ class RunningFeatures:
         # The speech goes first, so that the frames in question lie between their true neighbours.
         before = self._before if len(self._before) else self._waiting[:1].repeat(_NEIGHBOURS, 0)
         context = np.concatenate([self._speech, before, self._waiting])
-        frames = self._features.from_energies(context)[len(context) - len(self._waiting) :][:ready]
+        features = self._features.from_energies(context)
+        self.latest_speech = features[: len(self._speech)]
         self._before = np.concatenate([self._before, self._waiting[:ready]])[-_NEIGHBOURS:]
         self._waiting = self._waiting[ready:]
-        return frames
+        return features[len(self._speech) + len(before) :][:ready]
 
     def _remember_speech(self, energies: Floats) -> None:
         noise = self._recent.min(initial=np.inf)

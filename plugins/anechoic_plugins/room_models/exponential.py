@@ -3,7 +3,6 @@
 import functools
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import Field
 
 from anechoic import (
@@ -19,9 +18,12 @@ from anechoic import (
 from anechoic_plugins.decay import REGIONS_HZ, estimate_decay
 from anechoic_plugins.room_models.gains import DELAYS, from_gains
 
-_DOUBT = 0.2
-_TAIL_PER_SECOND = 1.0
-"""The tail's energy against the direct sound's, for each second of T60, at a usual distance."""
+_DOUBT = 0.35
+# For each of `REGIONS_HZ`. Walls and air absorb more of the high frequencies, and a talker sends
+# more of them straight ahead.
+_TYPICAL_TIMES = np.array([1.2, 1.05, 0.95, 0.75])
+_TYPICAL_TAIL_PER_SECOND = np.array([1.7, 0.85, 0.4, 0.2])
+_CAUTION = 0.6  # A tail that is too strong costs more words than one that is too weak.
 
 
 class T60(RoomModel):
@@ -29,13 +31,13 @@ class T60(RoomModel):
 
     name = "t60"
 
-    seconds: float = Field(0.5, ge=0, le=10)
+    seconds: float = Field(default=0.5, ge=0, le=10)
     """The time in which the reverberation falls by 60 dB."""
 
     def reverberation(
         self, parameters: Parameters, features: BandEnergies, samples: Samples
     ) -> Reverberation:
-        return decaying(features, self.seconds, _TAIL_PER_SECOND * self.seconds)
+        return _typical(features, self.seconds)
 
 
 class Blind(RoomModel):
@@ -48,20 +50,23 @@ class Blind(RoomModel):
     ) -> Reverberation:
         decay = estimate_decay([samples])
         if decay is None:
-            return decaying(features, 0, 0)
-        return decaying(features, decay.region_t60, 10 ** (decay.region_tail_db / 10))
+            return _typical(features, 0)
+        return _decaying(features, decay.region_t60, _CAUTION * 10 ** (decay.region_tail_db / 10))
 
 
-def decaying(features: BandEnergies, t60: ArrayLike, tail_energy: ArrayLike) -> Reverberation:
-    """The model of a decay, given as one number or as one for each of `REGIONS_HZ`.
+def _typical(features: BandEnergies, t60: float) -> Reverberation:
+    return _decaying(features, t60 * _TYPICAL_TIMES, t60 * _TYPICAL_TAIL_PER_SECOND)
+
+
+def _decaying(features: BandEnergies, t60: np.ndarray, tail_energy: np.ndarray) -> Reverberation:
+    """The model of a decay that is given for each of `REGIONS_HZ`.
 
     `tail_energy` is what arrives after the first frame shift, against what arrives within it.
     """
-    regions, shares = np.ones(len(REGIONS_HZ)), _region_shares(features)
-    t60, tail_energy = (regions * t60) @ shares, (regions * tail_energy) @ shares
+    t60, tail_energy = np.array([t60, tail_energy]) @ _region_shares(features)
     step = 10 ** (-6 / (FRAME_RATE * np.maximum(t60, 1 / FRAME_RATE)))
     tail = tail_energy * (1 - step) * step ** np.arange(DELAYS - 1)[:, None]
-    gains = np.vstack([np.ones_like(step), tail]) / (1 + tail_energy)
+    gains = np.vstack([np.ones_like(step), tail])
     return from_gains(gains[None].astype(np.float32), doubt=_DOUBT)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from anechoic import Floats, Samples
 from anechoic_plugins.acoustic_models.remos import kernels
-from anechoic_plugins.acoustic_models.remos.scorer import Scorer, Surroundings
+from anechoic_plugins.acoustic_models.remos.scorer import Scorer
 from anechoic_plugins.acoustic_models.remos.setup import Setup
 from anechoic_plugins.acoustic_models.search import Indices, Search, Tokens
 
@@ -19,29 +19,30 @@ class Decoder:
         self._network = setup.network
         self._utterances = [setup.features.extract(samples) for samples in signals]
         self._search = Search(setup.network, lanes=len(signals), beam=setup.beam)
-        rooms, floors = map(setup.room, signals), map(setup.floor, self._utterances)
-        self._scorer = Scorer(setup.scoring, list(map(Surroundings, rooms, floors)))
+        surroundings = map(setup.surroundings, map(setup.room, signals), self._utterances)
+        self._scorer = Scorer(setup.scoring, list(surroundings))
 
     def best_paths(self) -> list[Indices]:
-        """The best path of nodes through each utterance."""
+        """Search for the best path of nodes through each signal."""
         for frames in _side_by_side(self._utterances):
             tokens = self._search.propose(len(frames))
             self._search.accept(self._scorer.score(frames, tokens)[0])
-        return self._paths()
+        return self.paths()
 
     def clean_estimates(self) -> list[Floats]:
-        """The clean features of each utterance."""
+        """Search, and estimate the clean features of each signal."""
         utterances, replay = self._utterances, copy.copy(self._scorer)
         clean = np.empty((len(utterances[0]), len(utterances), utterances[0].shape[1]), np.float32)
         for index, frames in enumerate(_side_by_side(utterances)):
             clean[index, : len(frames)] = consensus(self._search, self._scorer, frames)
-        states = _side_by_side([self._network.states(path) for path in self._paths()])
+        states = _side_by_side([self._network.states(path) for path in self.paths()])
         for index, frames in enumerate(_side_by_side(utterances)):
             live = clean[index, : len(frames)]
             live[:] = with_hindsight(replay, frames, next(states), live)
         return [clean[: len(frames), lane].copy() for lane, frames in enumerate(utterances)]
 
-    def _paths(self) -> list[Indices]:
+    def paths(self) -> list[Indices]:
+        """The best paths of the search that has run."""
         return [self._search.path(lane, len(each)) for lane, each in enumerate(self._utterances)]
 
 

@@ -19,6 +19,7 @@ from anechoic import (
     load_model,
 )
 from anechoic_plugins.acoustic_models.hmm import GaussianWords, Hmm, WordModels
+from anechoic_plugins.acoustic_models.remos.microphone import Microphone
 from anechoic_plugins.acoustic_models.remos.recognizer import RemosRecognizer
 from anechoic_plugins.acoustic_models.remos.scorer import Scoring
 from anechoic_plugins.acoustic_models.remos.setup import Setup
@@ -38,6 +39,8 @@ class Remos(GaussianWords):
     """Whether to sum the likelihood over all splits, where the paper takes the best one's."""
     noise: Annotated[bool, AfterTraining] = False
     """Whether the recording's steady noise is added to the echo."""
+    microphone: Annotated[bool, AfterTraining] = False
+    """Whether the room model is corrected by the spectrum of each recording."""
     second_pass: Hmm | None = None
     """The options of an `hmm` that decodes the estimate of the clean speech again."""
     word_penalty: Annotated[float, AfterTraining] = 22.0
@@ -91,9 +94,10 @@ class Remos(GaussianWords):
         assert isinstance(features, BandEnergies)
         models = WordModels.for_decoding(parameters["clean"])
         scoring = Scoring(models.mixtures, self.solver, self.exact_delays, self.summed)
-        room = functools.partial(self.room.reverberation, parameters["room"], features)
+        room = functools.partial(self.room.reverberation, parameters.get("room", {}), features)
         network, second = models.lexicon.loop(self.word_penalty), self.second_pass
-        setup = Setup(network, self.beam, scoring, features, room, self.noise)
+        microphone = Microphone(models) if self.microphone else None
+        setup = Setup(network, self.beam, scoring, features, room, self.noise, microphone)
         return RemosRecognizer(
             setup, second.recognizer(parameters["second_pass"]) if second else None
         )
@@ -118,6 +122,8 @@ class RemosPlus(Remos):
     """Whether to sum the likelihood over all splits, where the paper takes the best one's."""
     noise: Annotated[bool, AfterTraining] = True
     """Whether the recording's steady noise is added to the echo."""
+    microphone: Annotated[bool, AfterTraining] = True
+    """Whether the room model is corrected by the spectrum of each recording."""
     second_pass: Hmm | None = default({"features": "mfcc", "gaussians": 4, "word_penalty": 15})
     """The options of an `hmm` that decodes the estimate of the clean speech again."""
     word_penalty: Annotated[float, AfterTraining] = 15.0

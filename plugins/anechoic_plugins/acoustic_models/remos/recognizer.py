@@ -26,11 +26,7 @@ class RemosRecognizer(Recognizer):
         self._setup, self._second_pass = setup, second_pass
 
     def recognize(self, signals: Sequence[Samples]) -> list[list[Word]]:
-        if self._second_pass is None:
-            return [self._setup.network.words(p) for p in self._decode(signals, Decoder.best_paths)]
-        second, features = self._second_pass, mel_based(self._second_pass.features)
-        clean = self.clean_features(signals)
-        return [second.decode(features.from_energies(np.exp(frames))) for frames in clean]
+        return self._decode(signals, self._words)
 
     def clean_features(self, signals: Sequence[Samples]) -> list[Floats]:
         """Estimate the ``(frames, bands)`` features that each signal would have in a dry room."""
@@ -39,6 +35,18 @@ class RemosRecognizer(Recognizer):
     def stream(self) -> Stream:
         second_pass = self._second_pass.running_pass() if self._second_pass else None
         return MelStream(mel_based(self._setup.features).bands, RemosPass(self._setup, second_pass))
+
+    def _words(self, decoder: Decoder) -> list[list[Word]]:
+        words_of, second = self._setup.network.words, self._second_pass
+        if second is None:
+            return [words_of(path) for path in decoder.best_paths()]
+        features = mel_based(second.features)
+        clean = decoder.clean_estimates()
+        # Features take their level from the speech, so a second pass would make words of silence.
+        return [
+            second.decode(features.from_energies(np.exp(frames))) if words_of(path) else []
+            for frames, path in zip(clean, decoder.paths(), strict=True)
+        ]
 
     def _decode(
         self, signals: Sequence[Samples], job: Callable[[Decoder], list[Result]]

@@ -43,14 +43,13 @@ class Scorer:
         self.bands = tuple(range(scoring.mixtures.means.shape[2]))
         self._log_weights = np.ascontiguousarray(scoring.mixtures.log_weights, np.float32)
         self.enter(surroundings)
-        # Nothing echoes before the first frame, whichever lane's row a token takes as its parent.
         shape = (len(surroundings), scoring.exact_delays + 1, len(self.bands))
         self._echoes = np.zeros(shape, np.float32)
         self._echoes[:, kernels.DUE] = np.log(self._rooms[:, kernels.FLOOR])
 
     def enter(self, surroundings: Sequence[Surroundings]) -> None:
         """From now on, each lane is in the surroundings of its place."""
-        self._rooms = np.stack([_rows(each, self._scoring) for each in surroundings])
+        self._rooms = np.stack([_rows(each, self._scoring.exact_delays) for each in surroundings])
 
     def score(self, frames: Floats, tokens: Tokens) -> tuple[Floats, Floats]:
         """Take the next frame of each lane. Return each token's log score and clean frame."""
@@ -85,16 +84,14 @@ def _solve(solver: Solver, problems: Floats) -> tuple[Floats, Floats]:
     return u, v
 
 
-def _rows(surroundings: Surroundings, scoring: Scoring) -> Floats:
+def _rows(surroundings: Surroundings, exact: int) -> Floats:
     """A room as the kernels read it.
 
-    Beyond the exact delays, a decaying exponential with the same energy and mean delay stands in
+    Beyond the `exact` delays, a decaying exponential with the same energy and mean delay stands in
     for the tail. That shrinks a token's history from dozens of rows to a few.
     """
-    room, exact, bands = surroundings.room, scoring.exact_delays, scoring.mixtures.means.shape[2]
-    if not room.direct_mean.shape == surroundings.floor.shape == (bands,):
-        raise AnechoicError(f"the word models have {bands} bands, and the features or room do not")
-    tail = np.zeros((max(len(room.tail), exact + 1), bands))
+    room = surroundings.room
+    tail = np.zeros((max(len(room.tail), exact + 1), len(surroundings.floor)))
     tail[: len(room.tail)] = room.tail
     energy = tail[exact:].sum(axis=0)
     delay = np.arange(len(tail) - exact) @ tail[exact:] / (energy + 1e-30)

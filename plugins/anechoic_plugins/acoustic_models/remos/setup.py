@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anechoic import BandEnergies, Floats, Reverberation, Samples
-from anechoic_plugins.acoustic_models.remos.scorer import Scoring
+from anechoic import AnechoicError, BandEnergies, Floats, Reverberation, Samples
+from anechoic_plugins.acoustic_models.remos.microphone import Microphone
+from anechoic_plugins.acoustic_models.remos.scorer import Scoring, Surroundings
 from anechoic_plugins.acoustic_models.search import Network
 
 _QUIET_SHARE = 0.1
@@ -22,9 +23,18 @@ class Setup:
     features: BandEnergies
     room: Callable[[Samples], Reverberation]
     noise: bool
+    microphone: Microphone | None
 
-    def floor(self, frames: Floats) -> Floats:
-        """The energy that each band holds without speech, in a recording with these features."""
+    def surroundings(self, room: Reverberation, frames: Floats) -> Surroundings:
+        """What was added to the speech, in a recording with the features `frames`."""
+        bands = self.scoring.mixtures.means.shape[2]
+        if not len(room.direct_mean) == frames.shape[1] == bands:
+            raise AnechoicError(f"the word models have {bands} bands; the features or room do not")
+        if self.microphone:
+            room = self.microphone.added_to(room, frames)
+        return Surroundings(room, self._floor(frames))
+
+    def _floor(self, frames: Floats) -> Floats:
         if not self.noise or len(frames) == 0:
             return np.full(frames.shape[1], self.features.floor_energy, np.float32)
         quietest = np.argsort(frames.sum(axis=1))[: 1 + int(_QUIET_SHARE * len(frames))]

@@ -62,4 +62,5 @@ class RemosPass:
         self._replay.enter([surroundings])
 
     def _surroundings(self) -> Surroundings:
-        return Surroundings(self._room, self._setup.floor(self._recent))
+        frames = np.concatenate([self._features.latest_speech, self._recent])
+        return self._setup.surroundings(self._room, frames)

@@ -35,7 +35,8 @@ class Search:
         self._beam = np.float32(min(beam, 1e30))
         nodes, junctions = len(self._graph.state), self._graph.target.max() + 1
         self._scores = np.full((lanes, nodes), _DEAD)
-        self._places = np.zeros((lanes, nodes), np.int32)
+        # Before the first frame, each lane has one token.
+        self._places = np.arange(lanes, dtype=np.int32)[:, None].repeat(nodes, axis=1)
         self._tokens = np.empty((4, lanes * nodes), np.int32)
         self._started = False
         # Per frame and lane: whether each node was just entered; each junction's best chain end.
