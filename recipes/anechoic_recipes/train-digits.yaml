@@ -14,7 +14,7 @@ systems:
       steps: 8000
       extra_speech:
         - name: piper
-          voices: {en_US-john-medium: 260, en_US-ljspeech-medium: 140, en_GB-cori-high: 40}
+          voices: {en_US-john-medium: 260, en_US-ljspeech-medium: 140, en_GB-cori-high: 70}
           pronunciations:
             zero: [zˈiəɹoʊ, zˈiːɹoʊ, zˈɪɹoʊ, zˈiəɹəʊ, sˈiːɹoʊ, sˈɪɹoʊ, zˈɛɹoʊ, sˈeɪɹoʊ, zˈiːɾoʊ, zˈiːɹɔː]
             oh: [ˈoʊ]

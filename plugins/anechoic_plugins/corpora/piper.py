@@ -22,6 +22,7 @@ class Piper(Corpus):
     """Random strings of words, spoken by Piper's neural voices from the pronunciations given."""
 
     name = "piper"
+    generated = True
 
     pronunciations: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = Field(min_length=1)
     """For each word, ways to say it in IPA, as espeak-ng writes it. Each is used equally often."""

@@ -17,7 +17,7 @@ _OUTPUTS_PER_STEP = 1280
 # Degrading a waveform costs more than a step of learning, so each one is used several times.
 _USES = 5
 _POOL = 1000
-_TEMPO = (0.68, 1.3)
+_TEMPO = (0.58, 1.3)
 _WARP = 0.06
 _MASK_BANDS = 0.2
 _MASK_FRAMES = 8

@@ -18,6 +18,7 @@ _SPLICED_SHARE = 0.62
 _EXTRA_SHARE = 0.25
 _SINGLE_WORD_SHARE = 0.3
 _WORDLESS_SHARE = 0.06
+_DISTURBED_SHARE = 0.12
 _SAME_SPEAKER_SHARE = 0.8
 _NEIGHBOUR_SHARE = 0.4
 _LONGEST_WHOLE = 8 * FRAME_RATE
@@ -97,10 +98,10 @@ class Examples:
             parts.append(self._around(*tokens[rng.integers(len(tokens))], joined=not single))
             if rng.random() < pause_chance:
                 parts.append(self._pause(background))
-        return Example(
-            np.concatenate([_faded(part.samples) * _gain(rng, -4, 4) for part in parts]),
-            np.concatenate([part.labels for part in parts]),
-        )
+        samples = np.concatenate([_faded(part.samples) * _gain(rng, -4, 4) for part in parts])
+        if rng.random() < _DISTURBED_SHARE:
+            samples += wordless_sound(len(samples), rng) * samples.std() * _gain(rng, -20, 0)
+        return Example(samples, np.concatenate([part.labels for part in parts]))
 
     def _around(self, utterance: Aligned, place: int, joined: bool) -> Example:
         """A word, and if `joined` maybe its neighbours too, which keep its natural joints."""

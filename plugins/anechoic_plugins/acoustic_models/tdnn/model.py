@@ -42,7 +42,7 @@ class Tdnn(AcousticModel):
             {"name": "random-room", "t60": [0.2, 1.3], "drr": [-12, 10], "probability": 0.7},
             {"name": "noise", "snr": [5, 40], "slope": [-6, 1], "probability": 0.6},
             {"name": "random-eq", "depth": [1, 7], "probability": 0.7},
-            {"name": "resample", "rate": 8000, "probability": 0.2},
+            {"name": "resample", "rate": 8000, "probability": 0.3},
         ]
     )
     """What is done to each training example, in this order."""

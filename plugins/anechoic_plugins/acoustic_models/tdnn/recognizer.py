@@ -21,6 +21,7 @@ from anechoic_plugins.neural.network import Network
 
 # Nats a frame. The network knows that pauses are common, which would cost it the faint words.
 _PAUSE_PENALTY = 0.8
+_HELD = 4  # Output frames. More change no word.
 
 
 class TdnnRecognizer(Recognizer):
@@ -56,10 +57,9 @@ class TdnnRecognizer(Recognizer):
 
     def _logits(self, samples: Samples) -> Floats:
         # Holding the silent margins makes a signal score as it would amid more silence.
-        context = self._network.context
-        frames = np.pad(network_inputs(self._features, samples), [(context,), (0,)], "edge")
-        added = context // self._network.stride
-        return self._network(frames)[added:-added]
+        frames, added = network_inputs(self._features, samples), _HELD * self._network.stride
+        held = frames.take(np.arange(-added, len(frames) + added), axis=0, mode="clip")
+        return self._network(held)[_HELD:-_HELD]
 
     def _confidence(self, word: str, logits: Floats) -> float:
         """The word's share of the probability that the network gives to all words in its frames."""
