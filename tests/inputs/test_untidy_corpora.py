@@ -91,7 +91,6 @@ def test_a_formula_or_a_script_as_a_word_stays_text(cli, tmp_path, rows):
     assert "<script>" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.xfail(reason="a run does not compare the file's options with the recipe's")
 @pytest.mark.parametrize(
     "model",
     ["{name: hmm, features: logmel}", "{name: hmm, features: {name: mfcc, bands: 30}}", "tdnn"],

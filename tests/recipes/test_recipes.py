@@ -11,7 +11,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anechoic import AnechoicError
+from anechoic import AnechoicError, Model
 from anechoic.recipe import Condition, Data, Recipe, System, built_in_recipes, load_recipe
 
 RECIPE = """\
@@ -195,6 +195,42 @@ def test_anchors_share_settings(write):
     text = RECIPE.replace("    model:", "    model: &m") + "  more: {model: {<<: *m, states: 5}}"
     model = load_recipe(write(text)).systems["more"].model
     assert (model.states, model.variance_floor) == (5, 0.001)
+
+
+@pytest.mark.parametrize(
+    ("part", "saved", "change", "refusal"),
+    [
+        ("model", "{name: hmm, features: mfcc}", "hmm", None),
+        ("model", "hmm", "{word_penalty: 3}", None),
+        ("model", "remos", "{solver: exact, room: {name: t60, seconds: 1}}", None),
+        (
+            "enhancer",
+            "{name: chain, steps: [wpe, pof]}",
+            "{steps: [{name: wpe, taps: 9}, pof]}",
+            None,
+        ),
+        (
+            "enhancer",
+            "{name: chain, steps: [wpe, pof]}",
+            "{steps: [wpe, mean-log]}",
+            "steps.1: pof",
+        ),
+        ("model", "hmm", "{features: {bands: 30}}", r"model.features.bands: \d+, not 30"),
+        ("model", "hmm", "{features: mfcc}", "model.features: logmel, not mfcc"),
+        ("model", "hmm", "remos", "model: hmm, not remos"),
+        ("model", "{name: remos, room: blind}", "{room: measured}", "room: blind, not measured"),
+    ],
+)
+def test_a_saved_model_keeps_the_options_that_trained_it(write, part, saved, change, refusal):
+    trained = load_recipe(write(), [f"systems.base={{{part}: {saved}}}"]).systems["base"]
+    Model(getattr(trained, part), {}).save(file := write().with_name("saved.npz"))
+    override = f"systems.base={{{part}: {change}, {part}_from: {file}}}"
+    if refusal:
+        with pytest.raises(AnechoicError, match=f"saved.npz was trained with .*{refusal}"):
+            load_recipe(write(), [override])
+    else:
+        loaded = getattr(load_recipe(write(), [override]).systems["base"], part)
+        assert (loaded == getattr(trained, part)) == (change == "hmm")
 
 
 TEN = "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]"

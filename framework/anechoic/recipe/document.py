@@ -4,6 +4,7 @@ No scalar is interpreted here. The option that receives it knows its type, so th
 number, ``no`` a word and ``010`` an id wherever each is meant.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,6 +46,11 @@ def placed(text: str, *, like: str) -> str:
     copy = Text(text)
     vars(copy).update(vars(like))
     return copy
+
+
+def path_of(name: str | Path) -> Path:
+    """The file that `name` means, from the folder of the recipe that holds it."""
+    return Path(getattr(name, "folder", ""), os.path.expanduser(name))  # noqa: PTH111
 
 
 def fault(where: object, message: str) -> AnechoicError:

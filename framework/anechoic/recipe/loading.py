@@ -8,16 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from anechoic.contracts.enhancement import Enhancer
-from anechoic.contracts.recognition import AcousticModel
-from anechoic.contracts.training import Trainable
 from anechoic.errors import AnechoicError
-from anechoic.model_file import load_model
 from anechoic.recipe import sweeps
-from anechoic.recipe.document import fault, read_document
+from anechoic.recipe.document import fault, path_of, read_document
 from anechoic.recipe.editing import assign, merge, read_override
 from anechoic.recipe.faults import chosen_class, explain, models_in
 from anechoic.recipe.model import Condition, Recipe, System, matching, suggestion
+from anechoic.recipe.saved import SavedModels
 from anechoic.registry import use_plugin_files
 
 MAX_EXTENSIONS = 8
@@ -33,7 +30,7 @@ def built_in_recipes() -> dict[str, Path]:
 
 def locate(name: str | Path) -> Path:
     """The file that a path or a built-in recipe's name means."""
-    path, built_in = _path(name), built_in_recipes()
+    path, built_in = path_of(name), built_in_recipes()
     if str(name) in built_in and not path.is_file():
         return built_in[str(name)]
     if not os.path.lexists(path):
@@ -58,7 +55,8 @@ def load_recipe(
     _load_plugins(written.get("plugins") or [], allow_code)
 
     systems, conditions = _expanded(written).values()
-    written["systems"] = {name: _with_saved_components(each) for name, each in systems.items()}
+    saved = SavedModels()
+    written["systems"] = {name: saved.completed(each) for name, each in systems.items()}
     written["conditions"] = {name: _with_data(each, written) for name, each in conditions.items()}
     written = _with_default_names(Recipe, written)
     try:
@@ -66,11 +64,9 @@ def load_recipe(
     except ValidationError as error:
         raise explain(error, written, str(file or "the recipe")) from None
     _check_references(recipe, written)
+    for name, system in systems.items():
+        saved.refuse_changes(system, recipe.systems[name])
     return recipe
-
-
-def _path(name: str | Path) -> Path:
-    return Path(getattr(name, "folder", ""), os.path.expanduser(name))  # noqa: PTH111
 
 
 def _extended(written: Any, files: list[Path]) -> dict[str, Any]:
@@ -125,7 +121,7 @@ def _load_plugins(names: Any, allowed: bool) -> None:
         raise fault(
             names[0], f"this recipe runs the code in {names[0]}; if you trust it, pass --allow-code"
         )
-    use_plugin_files(map(_path, names))
+    use_plugin_files(map(path_of, names))
 
 
 def _entries(written: Mapping[str, Any], section: str) -> dict[str, Any]:
@@ -141,22 +137,6 @@ def _with_data(condition: Any, written: Mapping[str, Any]) -> Any:
     if isinstance(condition, Mapping) and condition.get("data"):
         return {**condition, "data": merge(written.get("data"), condition["data"])}
     return condition
-
-
-def _with_saved_components(system: Any) -> Any:
-    """Fill in the component of a saved file. The recipe may change its options."""
-    kinds: dict[str, type[Trainable]] = {"enhancer": Enhancer, "model": AcousticModel}
-    for part, kind in kinds.items():
-        file = system.get(f"{part}_from") if isinstance(system, Mapping) else None
-        if isinstance(file, str | Path) and file != "bundled":
-            try:
-                saved = load_model(_path(file), kind).component.spec()
-            except AnechoicError as error:
-                raise fault(file, str(error)) from None
-            change = system.get(part) or {}
-            change = {"name": change} if isinstance(change, str) else change
-            system = {**system, part: merge(saved, change)}
-    return system
 
 
 def _with_default_names(model: type[BaseModel], written: Any) -> Any:
