@@ -27,7 +27,7 @@ _FUSE = ("contract",)
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 
 
-class _RowType(types.Type):  # type: ignore[misc]
+class _RowType(types.Type):
     """Stored as vectors whose lengths are powers of two: LLVM makes poor code of any other."""
 
     def __init__(self, width: int) -> None:
