@@ -1,10 +1,11 @@
 """The decay of a room, estimated by a small network from speech that was recorded in it.
 
 The network guesses the decay at every third frame, and says how much that guess should count.
+The estimate is the median, over pieces of the recording, of the weighted mean of these guesses.
 """
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from anechoic_plugins.decay.levels import (
 )
 from anechoic_plugins.decay.measured import REGIONS_HZ, Decay, measure_decay
 from anechoic_plugins.decay.scenes import Scene, examples
+from anechoic_plugins.enhancers.stft import framed, hann, rfft
 from anechoic_plugins.neural.network import Layout, Network
 
 _BANDS = 32
@@ -30,8 +32,9 @@ _VALUES = 3 + 2 * len(REGIONS_HZ)
 _LAYOUT = Layout(_BANDS, 1 + _VALUES, width=80, dilations=(1, 2, 4, 8, 1), stride=3)
 _DB_PER_UNIT = 10
 _STRETCH = 3 * 4096
+_PIECE = 125  # Guesses: three seconds, as in training.
 # Speech has frames this many times as strong as their surroundings. Steady sounds have none.
-_PEAK = 2
+_PEAK = 1.8
 _FEWEST_PEAKS = 10
 
 
@@ -41,21 +44,21 @@ def estimate_decay(blocks: Iterable[Samples], parameters: Parameters | None = No
     The result is None for silence, steady noise or tones, and sounds too short to be speech.
     """
     network = _bundled_network() if parameters is None else Network(parameters)
-    spectra = STFT.forward(block[:, None] for block in blocks)
-    energies = (band_energies(batch, _BANDS) for batch in spectra)
+    # Whole frames only: padding would make a click of a DC offset.
+    batches = framed((block[:, None] for block in blocks), STFT.size, STFT.hop)
+    energies = (band_energies(rfft(batch * hann(STFT.size)), _BANDS) for batch in batches)
     sounding = (batch[batch.any(axis=1)] for batch in energies)
     margin = network.context + -(-LEVEL_CONTEXT // network.stride) * network.stride
-    totals, weight, peaks = np.zeros(_VALUES), 0.0, 0
+    estimates: list[Floats] = []
+    peaks = 0
     for frames, stretch in in_context(sounding, step=_STRETCH, margin=margin):
         relative = frames / surroundings(frames)
         is_peak = relative.mean(axis=1, keepdims=True) > _PEAK
-        peaks += np.count_nonzero(is_peak[stretch])
+        peaks += int(is_peak[stretch].sum())
         near_speech = moving_mean(is_peak)[stretch][:: network.stride, 0] > 0
         outputs = network(levels(relative))[stretch.start // network.stride :][: len(near_speech)]
-        weights = np.exp(outputs[:, 0], dtype=float) * near_speech
-        totals += weights @ outputs[:, 1:]
-        weight += weights.sum()
-    return _as_decay(totals / weight) if peaks >= _FEWEST_PEAKS else None
+        estimates += _pooled_in_pieces(outputs[near_speech])
+    return _as_decay(np.median(estimates, axis=0)) if peaks >= _FEWEST_PEAKS else None
 
 
 def train_estimator(training: Training, steps: int) -> Parameters:
@@ -76,6 +79,14 @@ def bundled_estimator() -> Parameters:
 @functools.cache
 def _bundled_network() -> Network:
     return Network(bundled_estimator())
+
+
+def _pooled_in_pieces(outputs: Floats) -> Iterator[Floats]:
+    """One frame can outweigh all others. It then decides only its own piece, not the recording."""
+    for piece in np.array_split(outputs, max(round(len(outputs) / _PIECE), 1)):
+        if len(piece):
+            weights = np.exp(piece[:, 0] - piece[:, 0].max())
+            yield weights @ piece[:, 1:] / weights.sum()
 
 
 def _as_values(decay: Decay) -> Floats:

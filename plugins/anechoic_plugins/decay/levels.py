@@ -70,7 +70,8 @@ def surroundings(energies: Floats) -> Floats:
 
 def levels(relative: Floats) -> Floats:
     """A network's input, of about unit spread, from energies divided by their `surroundings`."""
-    return (np.log(relative + np.float32(_FLOOR)) - _TYPICAL_LEVEL) / _TYPICAL_SPREAD
+    logs: Floats = np.log(relative + np.float32(_FLOOR))
+    return (logs - _TYPICAL_LEVEL) / _TYPICAL_SPREAD
 
 
 def moving_mean(values: Floats) -> Floats:

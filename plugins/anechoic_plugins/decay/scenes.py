@@ -9,6 +9,7 @@ import soxr
 
 from anechoic import SAMPLE_RATE, AnechoicError, Draw, Samples, Training, degrade
 from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, STFT
+from anechoic_plugins.degradations.chance import log_uniform
 from anechoic_plugins.degradations.channel import BandLimit, RandomEq, Resample
 from anechoic_plugins.degradations.filtering import FREQUENCIES, convolve, equalise
 from anechoic_plugins.degradations.noise import Noise
@@ -20,7 +21,7 @@ _LENGTH = 3 * FRAMES_PER_SECOND * STFT.hop
 _POOL = 2500
 _DRY_SHARE = 0.12
 _PAUSE_SHARE = 0.4
-_SPLICE_SHARE = 0.15
+_SPLICE_SHARE = 0.25
 _SPEECHLESS_SHARE = 0.02
 _SPEED_OCTAVES = 0.3
 _ROOMS = (
@@ -84,7 +85,7 @@ def _scenes(training: Training, rng: np.random.Generator) -> Iterator[Scene]:
 
 def _splice_in_silence(signals: Samples, rng: np.random.Generator) -> None:
     """An editor's cut ends a sound at once, which must not be taken for the sign of a dry room."""
-    middle, reach = rng.uniform(0, _LENGTH), rng.uniform(0.02, 0.25) * _LENGTH
+    middle, reach = rng.uniform(0, _LENGTH), log_uniform(rng, (0.006, 0.25)) * _LENGTH
     silence = signals[:, max(int(middle - reach), 0) : int(middle + reach)]
     silence[:] = rng.normal(0, signals.std() * 10 ** rng.uniform(-5, -1.5), silence.shape[1])
 

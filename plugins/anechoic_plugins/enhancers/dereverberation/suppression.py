@@ -33,7 +33,7 @@ class LateSuppression(Enhancer):
 
     name = "late-suppression"
 
-    steps: int = Field(default=3000, ge=1)
+    steps: int = Field(default=2500, ge=1)
     """Training steps of the decay estimator, each on 32 examples of 3 s."""
 
     def fit(self, training: Training) -> Parameters:
