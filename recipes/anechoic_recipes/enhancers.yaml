@@ -1,7 +1,7 @@
 description: >
   Every enhancer on the coloration benchmark, in long reverberation, and before a recogniser that
   was trained on clean digits. The speech is LibriSpeech's, but AN4's where a condition's name
-  starts with an4 or digits. auto and the dereverberators are the bundled ones; the rest are trained.
+  starts with an4 or digits. auto and the dereverberators are bundled; the rest are trained.
 data:
   corpus: librispeech
   folds: 4
@@ -57,14 +57,17 @@ systems:
   spectral-average: {enhancer: spectral-average, model: *mfcc}
   mean-log: {enhancer: mean-log, model: *mfcc}
   pof: {enhancer: pof, model: *mfcc}
-  pof-refined: {enhancer: pof-refined, model: *mfcc}
+  pof-refined: {enhancer: pof-refined}
+  pof-refined-bundled: {enhancer: pof-refined, enhancer_from: bundled, model: *mfcc}
   wpe: {enhancer: wpe, model: *mfcc}
   late-suppression: {enhancer: late-suppression, enhancer_from: bundled, model: *mfcc}
+  dereverb: {enhancer: dereverb, enhancer_from: bundled, model: *mfcc}
+  oracle: {enhancer: oracle, model: *mfcc}
+
+  # Other ways to combine the parts of dereverb.
   wpe+late-suppression:
     enhancer: {name: chain, steps: [wpe, late-suppression]}
     enhancer_from: bundled
-    model: *mfcc
-  mask: {enhancer: {name: dereverb, taps: 0}, enhancer_from: bundled, model: *mfcc}
-  dereverb: {enhancer: dereverb, enhancer_from: bundled, model: *mfcc}
-  oracle: {enhancer: oracle, model: *mfcc}
+    conditions: &long [office-2m, lecture]
+  mask: {enhancer: {name: dereverb, taps: 0}, enhancer_from: bundled, conditions: *long}
 metrics: [filter_error, cd, llr, fwsegsnr, srmr, pesq, stoi]
