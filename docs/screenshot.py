@@ -5,8 +5,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
-
 # One card of each kind, side by side, so that the picture fits a screen.
 EXCERPT = """<style>
   :root { --gutter: 24px; }
@@ -21,13 +19,11 @@ EXCERPT = """<style>
 </style>"""
 FLAGS = (
     "--headless --no-sandbox --disable-gpu --disable-background-networking --hide-scrollbars "
-    "--window-size=1280,1050 --force-device-scale-factor=1.5"
+    "--window-size=1280,1050 --force-device-scale-factor=1.25"
 )
 
 with tempfile.TemporaryDirectory() as folder:
-    page, shot = Path(folder, "page.html"), Path(folder, "shot.png")
+    page, shot = Path(folder, "page.html"), Path(__file__).with_name("report.png")
     page.write_bytes(Path(sys.argv[1]).read_bytes() + EXCERPT.encode())
     files = [f"--user-data-dir={folder}/profile", f"--screenshot={shot}", page.as_uri()]
     subprocess.run(["chromium", *FLAGS.split(), *files], check=True, capture_output=True)
-    picture = Image.open(shot).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2)
-    picture.save(Path(__file__).with_name("report.png"), optimize=True)

@@ -47,7 +47,7 @@ def options(tmp_path_factory):
         "degradation/convolve": {"responses": {"name": "folder", "path": rooms}},
         "degradation/noise": {"snr": 10},
         "degradation/re-recorded": {"path": speech / "ann"},
-        "enhancer/chain": {"steps": ["wpe", "pof"]},
+        "enhancer/chain": {"steps": ["late-suppression", "pof"]},
         "responses/air": {"room": "booth"},
         "responses/folder": {"path": rooms},
         "room_model/t60": {"seconds": 0.5},

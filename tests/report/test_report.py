@@ -103,6 +103,13 @@ def test_a_second_report_draws_nothing_and_is_the_same(report, tmp_path, monkeyp
     assert (tmp_path / "report.html").read_bytes() == (out / "report.html").read_bytes()
 
 
+def test_a_new_report_removes_the_figures_of_the_last_and_nothing_else(report, tmp_path):
+    write_report(report[1], tmp_path / "report.html")
+    (tmp_path / "figures/mine.pdf").touch()
+    write_report(run({"p": {"model": "parrot"}}), tmp_path / "report.html")
+    assert [file.name for file in (tmp_path / "figures").iterdir()] == ["mine.pdf"]
+
+
 def test_a_faulty_chart_costs_only_itself(tmp_path):
     run({"a": {"enhancer": {"name": "smooth", "broken_chart": True}}}, tmp_path, metrics=["cd"])
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

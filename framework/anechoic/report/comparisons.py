@@ -162,7 +162,9 @@ def _sweep_panel(
         series = [Series(f"mean and range of {len(curves)} curves", xs, means, "steps", ranges)]
     # Settings such as 1, 10, 100 have a median far below the middle of their range.
     geometric = xs[0] > 0 and xs[-1] >= 10 * xs[0] and statistics.median(xs) < xs[-1] / 3
-    return Panel("", x_label, _axis(measure), series, log_x=geometric)
+    # A time axis that starts higher would magnify the noise of timings.
+    from_zero = measure.label == RTF
+    return Panel("", x_label, _axis(measure), series, log_x=geometric, from_zero=from_zero)
 
 
 def _steps(label: str, points: Sequence[tuple[float, Estimate]]) -> Series:

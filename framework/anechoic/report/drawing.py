@@ -116,11 +116,13 @@ def _label(axes: Axes, panel: Panel) -> None:
         widening = math.sqrt(max(10 * low / high, 1))
         axes.set_xlim(low / widening, high * widening)
     if panel.from_zero:
-        axes.set_ylim(0, 1.12 * max(y for series in panel.series for y in series.y) or 1)
+        axes.set_ylim(0, 1.12 * axes.dataLim.ymax or 1)
     if panel.log_x:
         low, high = axes.get_xlim()
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,)))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axes.xaxis.set_major_formatter(
+            FuncFormatter(lambda x, _: f"{x:.12f}".rstrip("0").rstrip("."))
+        )
         axes.xaxis.set_minor_formatter(NullFormatter())
     if "steps" in styles and len(swept := {x for s in panel.series for x in s.x}) <= 6:
         axes.set_xticks(sorted(swept))

@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import itertools
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from anechoic.report.misheard import misheard
 
 Part = TypeVar("Part")
 
+_SUFFIXES = ("png", "pdf")
 _MAX_FIGURES = 12
 """In each section."""
 
@@ -71,7 +73,7 @@ class _Page:
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         name = next(name for name in names if name not in self._names)
         self._names.add(name)
-        files = {suffix: drawn_as(suffix) for suffix in ("png", "pdf")}
+        files = {suffix: drawn_as(suffix) for suffix in _SUFFIXES}
         for suffix, content in files.items():
             with atomically(self.folder / "figures" / f"{name}.{suffix}") as partial:
                 partial.write_bytes(content)
@@ -108,8 +110,17 @@ def write_report(results: Results, path: Path) -> None:
         misheard=errors,
         media=media,
     )
+    earlier = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
     with atomically(path) as partial:
         partial.write_text(html, encoding="utf-8")
+    # An earlier run's figures would mislead. Any other file in the folder is the user's.
+    for name in _figure_names(earlier) - _figure_names(html):
+        for suffix in _SUFFIXES:
+            (path.parent / "figures" / f"{name}.{suffix}").unlink(missing_ok=True)
+
+
+def _figure_names(html: str) -> set[str]:
+    return set(re.findall(r'<span class="file">figures/([^/\\:<]+)\.pdf</span>', html))
 
 
 def _scale(table: tables.Table) -> tuple[float, float]:

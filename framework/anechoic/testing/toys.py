@@ -42,7 +42,7 @@ def utterance(seed: int, length: int = 3) -> Utterance:
     words = tuple(map(str, rng.choice(list(_WORDS), length)))
     pause = np.zeros(SAMPLE_RATE // 8)
     spoken = [part for word in words for part in (_word(word, 110 + seed % 4 * 30, rng), pause)]
-    samples = np.concatenate([pause, pause, *spoken, pause])
+    samples = np.concatenate([pause, pause, *spoken, pause], dtype=np.float64)
     noisy = np.asarray(rng.normal(samples, 2e-4), np.float32)
     return Utterance(f"toy-{seed}", f"voice-{seed % 4}", noisy, words)
 
