@@ -31,8 +31,7 @@ def energies(path, samples, rate):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_the_room_model_is_the_same(tmp_path, form, request):
-    request.applymarker(pytest.mark.xfail("digital" in form, reason="zeros hide the noise"))
+def test_the_room_model_is_the_same(tmp_path, form):
     usual = energies(tmp_path / "usual.wav", RESPONSE, 16_000)
     found = energies(tmp_path / "other.wav", *FORMS[form])
     errors = (np.abs(found - usual) / usual.sum(axis=0)).mean(axis=1)

@@ -54,4 +54,6 @@ def _read(file: Path) -> Response:
     channels = np.concatenate([np.zeros((0, recording.channels)), *recording.blocks()]).T
     energies = channels.var(axis=1) if recording.length else np.zeros(1)
     first_live = np.argmax(energies >= _DEAD_ENERGY * energies.max())
-    return prepare(str(file.resolve()), channels[first_live], recording.rate)
+    # Room models read the noise floor off the end, so an editor's padding must go.
+    samples = np.trim_zeros(channels[first_live], "b")
+    return prepare(str(file.resolve()), samples, recording.rate)
