@@ -9,6 +9,11 @@ import soundfile
 import anechoic
 from anechoic.testing import toys
 
+
+def decline(u, v):
+    raise anechoic.AnechoicError("too many channels")
+
+
 FAULTS = {
     "nan": lambda u, v: (u * np.nan, v),
     "infinite": lambda u, v: (u, v - np.inf),
@@ -16,6 +21,7 @@ FAULTS = {
     "fewer-problems": lambda u, v: (u[:-1], v[:-1]),
     "nothing": lambda u, v: None,
     "raises": lambda u, v: 1 / 0,
+    "declines": decline,
 }
 HARMLESS = {
     "doubles": lambda u, v: (u.astype(float), v.astype(float)),
