@@ -127,7 +127,7 @@ def main():
         ("remos april-5", create("remos"), batch),
         ("remos april-h", create("remos", solver="april-h"), batch),
         ("remos exact", create("remos", solver="exact"), batch),
-        ("remos april-5, no pruning", create("remos", beam=1e9), batch),
+        ("remos april-5, no pruning", create("remos", beam=1e9, live_states=10**6), batch),
         ("remos april-5, whole tail", create("remos", exact_delays=100), batch),
         ("remos april-5, one file a call", create("remos"), singly),
         ("remos april-5, streamed", create("remos"), streamed),

@@ -5,11 +5,24 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything that lets a loop vectorise, but not the promise that no value is NaN or infinite.
 _FAST_MATH = {"afn", "arcp", "contract", "nsz", "reassoc"}
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first importing the whole compiler, which takes half a second.
+
+    It leans on numba's internals, hence the upper limit on numba's version.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 def kernel(function: Function) -> Function:
@@ -19,7 +32,7 @@ def kernel(function: Function) -> Function:
     """
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile each time.
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 
 

@@ -28,6 +28,10 @@ systems:
   reverberant-mfcc:
     model: {name: hmm, features: mfcc, gaussians: 4, speech: reverberant}
     conditions: [meeting, office, lecture]
+  remos-april-5: {model: remos, conditions: [meeting, office, lecture]}
+  remos-plus: {model: remos-plus, conditions: [meeting, office, lecture]}
+  remos-plus-t60: {model: {name: remos-plus, room: t60}, conditions: [meeting, office, lecture]}
+  remos-plus-blind: {model: {name: remos-plus, room: blind}}
   pocketsphinx: {model: pocketsphinx}
   whisper-tiny: {model: {name: whisper, model: openai/whisper-tiny}, on_request: true}
   whisper-base: {model: {name: whisper, model: openai/whisper-base}, on_request: true}

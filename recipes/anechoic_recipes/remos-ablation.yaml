@@ -7,7 +7,7 @@ systems:
   remos-plus:
     model: remos-plus
     vary:
-      model.second_pass: [null]
+      model.second_pass: [~]
       model.gaussians: [1]
       model.summed: [false]
       model.noise: [false]

@@ -2,7 +2,7 @@ description: >
   Every solver on the same few utterances, as many as slsqp decodes in half an hour of one core,
   and how often each misses the global optimum.
 extends: remos-paper
-data: {limit: 12}
+data: {limit: 6}
 systems:
   clean-hmm: null
   reverberant-hmm: null

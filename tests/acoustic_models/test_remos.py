@@ -1,9 +1,11 @@
+import jiwer
 import numpy as np
 import pytest
+import soxr
 from scipy.special import logsumexp
 
 import anechoic
-from anechoic import AcousticModel, AnechoicError, Features, Solver
+from anechoic import AcousticModel, AnechoicError, Corpus, Features, Solver
 from anechoic.testing import toys
 from anechoic_plugins.acoustic_models.hmm import WordModels
 
@@ -119,6 +121,14 @@ def test_the_microphone_term_undoes_a_tilt(trained):
     assert moves[True] < moves[False] / 3
 
 
+def test_the_bundled_model_hears_real_digits_at_8_khz_between_digital_silence(data):
+    digits = {"zero", "oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}
+    said = [u for u in Corpus.create("an4").utterances(data) if set(u.words) <= digits][:25]
+    narrow = [np.pad(soxr.resample(u.load(), 16000, 8000), 16000) for u in said]
+    heard = [anechoic.recognize(samples, 8000, model="remos-plus").text for samples in narrow]
+    assert jiwer.wer([" ".join(u.words) for u in said], heard) < 0.06
+
+
 @pytest.mark.parametrize("name", ["remos", "remos-plus"])
 def test_a_numpy_solver_from_outside_decodes_like_the_built_in_ones(trained, name, monkeypatch):
     monkeypatch.setattr("anechoic.registry._registry", None)
@@ -141,7 +151,7 @@ def test_features_that_cannot_work_are_refused_at_once(options, message):
 
 def test_word_models_for_other_features_are_refused(training):
     parameters = training.fit(AcousticModel.create("remos"))
-    other = AcousticModel.create("remos", features={"name": "logmel", "bands": 30}, room="t60")
+    other = AcousticModel.create("remos", features={"name": "logmel", "bands": 30}, room="blind")
     with pytest.raises(AnechoicError, match="24 bands"):
         other.recognizer(parameters).recognize([HEARD])
 

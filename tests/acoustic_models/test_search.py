@@ -5,7 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anechoic_plugins.acoustic_models.search import Lexicon, Search, WordCollector, best_path
+from anechoic_plugins.acoustic_models.search import (
+    Lexicon,
+    Pruning,
+    Search,
+    WordCollector,
+    best_path,
+)
 
 seeds = st.integers(0, 10_000)
 
@@ -76,6 +82,18 @@ def test_patience_bounds_the_history_where_paths_never_meet():
         search.advance(np.zeros((10, 4), np.float32))
         search.settle(patience=30)
         assert search.pending <= 30
+
+
+def test_pruning_keeps_about_the_wanted_number_of_tokens_and_the_best_of_them():
+    rng = np.random.default_rng(0)
+    lexicon = Lexicon(("", *map(str, range(99))), np.full(100, 4, np.int32), np.full(400, 0.5))
+    search = Search(lexicon.loop(0), pruning=Pruning(beam=1e9, most_tokens=150))
+    search.accept(rng.normal(0, 9, len(search.propose(1).lane)).astype(np.float32))
+    for _ in range(30):
+        tokens = search.propose(1)
+        assert 100 < len(tokens.lane) < 250  # The 100 first states tie.
+        assert search.totals(len(tokens.lane)).max() == 0
+        search.accept(rng.normal(0, 9, len(tokens.lane)).astype(np.float32))
 
 
 def test_too_few_scores_are_refused_before_compiled_code_reads_them():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from anechoic import Corpus, Features, Responses, RoomModel, Training
+from anechoic import AnechoicError, Corpus, Features, Responses, RoomModel, Training
 from anechoic.testing import toys
 from anechoic_plugins.degradations.filtering import convolve
 from anechoic_plugins.features.mel import mel_energies
@@ -63,6 +63,13 @@ def test_t60_decays_in_about_that_time(seconds):
     assert t60_of(model_of(RoomModel.create("t60", seconds=seconds))) == pytest.approx(
         seconds, rel=0.15
     )
+
+
+def test_t60_can_take_the_time_alone_from_a_condition():
+    room = RoomModel.create("t60")
+    assert room.fit(toys.training(), LOGMEL) == {"seconds": pytest.approx(toys.T60, rel=0.05)}
+    with pytest.raises(AnechoicError, match="needs `seconds`"):
+        model_of(room)
 
 
 def test_blind_hears_a_lecture_room_and_a_dry_one(data):

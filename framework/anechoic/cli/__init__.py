@@ -3,6 +3,8 @@
 These modules import the work late, so that ``--help`` is quick.
 """
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -26,6 +28,7 @@ for module in (recognize, enhance, score, run, plugins, data):
 def main() -> None:
     """Run a command; an error that the user can act on becomes a message and exit status 1."""
     logging.basicConfig(format="%(message)s")
+    atexit.register(gc.freeze)  # Spares the exit a search for garbage among all imported objects.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     try:

@@ -8,14 +8,16 @@ from pydantic import Field
 from anechoic import (
     FRAME_RATE,
     SAMPLE_RATE,
+    AnechoicError,
     BandEnergies,
     Floats,
     Parameters,
     Reverberation,
     RoomModel,
     Samples,
+    Training,
 )
-from anechoic_plugins.decay import REGIONS_HZ, estimate_decay
+from anechoic_plugins.decay import REGIONS_HZ, estimate_decay, measure_decay
 from anechoic_plugins.room_models.gains import DELAYS, from_gains
 
 _DOUBT = 0.35
@@ -31,13 +33,25 @@ class T60(RoomModel):
 
     name = "t60"
 
-    seconds: float = Field(default=0.5, ge=0, le=10)
-    """The time in which the reverberation falls by 60 dB."""
+    seconds: float | None = Field(default=None, ge=0, le=10)
+    """The time in which sound falls by 60 dB. By default, the mean of the condition's responses."""
+
+    @property
+    def needs_condition(self) -> bool:
+        return self.seconds is None
+
+    def fit(self, training: Training, features: BandEnergies) -> Parameters:
+        responses = [response.samples for response in training.responses()]
+        times = [measure_decay(each[np.abs(each).argmax() :]).t60 for each in responses]
+        return {"seconds": np.mean(times)} if times else {}
 
     def reverberation(
         self, parameters: Parameters, features: BandEnergies, samples: Samples
     ) -> Reverberation:
-        return _typical(features, self.seconds)
+        seconds = parameters.get("seconds") if self.seconds is None else self.seconds
+        if seconds is None:
+            raise AnechoicError("the room model `t60` needs `seconds`")
+        return _typical(features, float(seconds))
 
 
 class Blind(RoomModel):

@@ -7,11 +7,15 @@ import numpy as np
 
 from anechoic import Floats
 from anechoic_plugins.acoustic_models.search import Indices
+from anechoic_plugins.compiled import kernel
+from anechoic_plugins.rows import exp, load, log, store
 
 _EM_ROUNDS = 3
 _FRAMES_PER_GAUSSIAN = 20
 _UNUSED = -1e4  # The log weight of a Gaussian for which a state has too few frames.
 _PRIOR_FRAMES = 5.0
+_FRAMES_IN_CACHE = 256
+_ROW = tuple(range(16))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +31,34 @@ class Mixtures:
 
     def log_likelihoods(self, frames: Floats) -> Floats:
         """The log density of each frame in each state. Shape ``(frames, states)``."""
-        joint = _powers(frames) @ self._polynomials
-        if len(joint) == 1:
-            return np.asarray(joint[0])
-        peak = joint.max(axis=0)
-        joint -= peak
-        # Without the clip, exp would spend its time on subnormal numbers.
-        np.exp(np.maximum(joint, -60, out=joint), out=joint)
-        return np.asarray(peak + np.log(joint.sum(axis=0)))
+        (states, gaussians), powers = self.log_weights.shape, _powers(frames)
+        if gaussians == 1:
+            return np.asarray(powers @ self._polynomials[0, :, :states])
+        sums = np.empty((len(frames), self._polynomials.shape[2]), np.float32)
+        for start in range(0, len(frames), _FRAMES_IN_CACHE):
+            block = slice(start, start + _FRAMES_IN_CACHE)
+            _log_sum_exp(powers[block] @ self._polynomials, sums[block])
+        return sums[:, :states]
 
     @functools.cached_property
     def _polynomials(self) -> Floats:
         polynomials = _polynomials(self.log_weights, self.means, self.variances)
-        return np.ascontiguousarray(polynomials.transpose(1, 2, 0))
+        padded = np.pad(polynomials, ((0, -len(polynomials) % len(_ROW)), (0, 0), (0, 0)))
+        return np.ascontiguousarray(padded.transpose(1, 2, 0))
+
+
+@kernel
+def _log_sum_exp(joint: Floats, sums: Floats) -> None:
+    """Over the first axis."""
+    for frame in range(len(sums)):
+        for state in range(0, sums.shape[1], len(_ROW)):
+            peak = load(joint, (0, frame, state), _ROW)
+            for gaussian in range(1, len(joint)):
+                peak = max(peak, load(joint, (gaussian, frame, state), _ROW))
+            mass = peak * 0
+            for gaussian in range(len(joint)):
+                mass = mass + exp(load(joint, (gaussian, frame, state), _ROW) - peak)
+            store(sums, (frame, state), peak + log(mass))
 
 
 def fit_mixtures(
@@ -96,7 +115,7 @@ def _fit_state(
 
 
 def _powers(frames: Floats) -> Floats:
-    return np.hstack([frames**2, frames, np.ones((len(frames), 1), np.float32)])
+    return np.hstack([frames**2, frames, np.ones((len(frames), 1))], dtype=np.float32)
 
 
 def _polynomials(log_weights: Floats, means: Floats, variances: Floats) -> Floats:

@@ -18,7 +18,7 @@ class Decoder:
     def __init__(self, setup: Setup, signals: Sequence[Samples]) -> None:
         self._network = setup.network
         self._utterances = [setup.features.extract(samples) for samples in signals]
-        self._search = Search(setup.network, lanes=len(signals), beam=setup.beam)
+        self._search = Search(setup.network, lanes=len(signals), pruning=setup.pruning)
         surroundings = map(setup.surroundings, map(setup.room, signals), self._utterances)
         self._scorer = Scorer(setup.scoring, list(surroundings))
 

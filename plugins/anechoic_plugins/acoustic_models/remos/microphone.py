@@ -11,7 +11,8 @@ from anechoic_plugins.features.logmel import activity
 # Variances are of log energies, and reaches are shares of all the bands.
 _SPEAKER_VAR, _SPEAKER_REACH, _BAND_VAR = 0.6, 1 / 8, 0.2
 _MICROPHONE_VAR, _MICROPHONE_REACH, _LEVEL_VAR = 0.5, 1 / 6, 1.0
-_DEEPEST_DIP, _GAP_VAR = 3.0, 10.0
+_DEEPEST_DIP, _GAP_VAR, _LEAKAGE_VAR = 3.0, 10.0, 3.0
+_FAINTEST = 0.01
 
 
 class Microphone:
@@ -26,17 +27,22 @@ class Microphone:
         self._speaker = _SPEAKER_VAR * np.exp(-apart / _SPEAKER_REACH) + _BAND_VAR * (apart == 0)
         self._smooth = _MICROPHONE_VAR * np.exp(-0.5 * (apart / _MICROPHONE_REACH) ** 2)
 
-    def added_to(self, room: Reverberation, frames: Floats) -> Reverberation:
-        """The room as it is heard in a recording with the features `frames`."""
+    def added_to(self, room: Reverberation, frames: Floats, floor: Floats) -> Reverberation:
+        """The room as it is heard in a recording with these features and noise."""
         if len(frames) == 0:
             return room
         energies = np.exp(frames)
         gains = np.exp(room.direct_mean) + room.tail.sum(axis=0)
-        unusual = np.log(activity(energies) @ energies / gains) - self._usual
+        speech = np.maximum(activity(energies) @ energies - floor, _FAINTEST * floor)
+        unusual = np.log(speech / gains) - self._usual
         # No speaker lacks a band altogether, but a telephone does.
         gaps = np.maximum(0, np.median(unusual) - unusual - _DEEPEST_DIP)
         prior = self._smooth + _LEVEL_VAR + np.diag(_GAP_VAR * gaps**2)
         own = (prior @ np.linalg.solve(prior + self._speaker, unusual)).astype(np.float32)
         return dataclasses.replace(
-            room, direct_mean=room.direct_mean + own, tail=room.tail * np.exp(own)
+            room,
+            direct_mean=room.direct_mean + own,
+            # What little is in a gap has leaked from other bands, and tells nothing of this one.
+            direct_var=room.direct_var + (_LEAKAGE_VAR * gaps**2).astype(np.float32),
+            tail=room.tail * np.exp(own),
         )

@@ -23,6 +23,7 @@ from anechoic_plugins.acoustic_models.remos.microphone import Microphone
 from anechoic_plugins.acoustic_models.remos.recognizer import RemosRecognizer
 from anechoic_plugins.acoustic_models.remos.scorer import Scoring
 from anechoic_plugins.acoustic_models.remos.setup import Setup
+from anechoic_plugins.acoustic_models.search import Pruning
 from anechoic_plugins.features.logmel import MelFeatures
 
 
@@ -47,6 +48,8 @@ class Remos(GaussianWords):
     """The cost of each word in nats. Raise it against insertions."""
     beam: Annotated[float, AfterTraining] = Field(default=400.0, gt=0)
     """Paths this many nats behind the best are dropped."""
+    live_states: Annotated[int, AfterTraining] = Field(default=300, ge=10, le=1_000_000)
+    """About the most states that a frame keeps. It bounds the cost of a large vocabulary."""
     exact_delays: Annotated[int, AfterTraining] = Field(default=3, ge=1, le=200)
     """Frames of the room's tail that are used as they are. An exponential stands for the rest."""
 
@@ -97,7 +100,8 @@ class Remos(GaussianWords):
         room = functools.partial(self.room.reverberation, parameters.get("room", {}), features)
         network, second = models.lexicon.loop(self.word_penalty), self.second_pass
         microphone = Microphone(models) if self.microphone else None
-        setup = Setup(network, self.beam, scoring, features, room, self.noise, microphone)
+        pruning = Pruning(self.beam, self.live_states)
+        setup = Setup(network, pruning, scoring, features, room, self.noise, microphone)
         return RemosRecognizer(
             setup, second.recognizer(parameters["second_pass"]) if second else None
         )

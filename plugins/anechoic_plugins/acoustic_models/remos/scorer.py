@@ -1,5 +1,6 @@
 """The combined acoustic model of REMOS: clean word models inside a reverberation model."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,7 +64,7 @@ class Scorer:
             *(bands, gaussians, self._log_weights, rooms, frames, *tokens, echoes),
             *(u, v, scoring.summed, scores, clean),
         )
-        if not np.isfinite(scores).all():
+        if not math.isfinite(np.add.reduce(scores)):
             raise AnechoicError(f"the solver {scoring.solver.label} returned NaN or infinity")
         self._echoes = np.empty((count, *echoes.shape[1:]), np.float32)
         kernels.reverberate(bands, rooms, tokens.lane, tokens.parent, clean, echoes, self._echoes)
@@ -74,8 +75,8 @@ def _solve(solver: Solver, problems: Floats) -> tuple[Floats, Floats]:
     try:
         u, v = solver.solve(problems[0], problems[1], problems[2], problems[3])
         u, v = np.ascontiguousarray(u, np.float32), np.ascontiguousarray(v, np.float32)
-    except AnechoicError:
-        raise
+    except AnechoicError as error:
+        raise AnechoicError(f"the solver {solver.label} declined: {error}") from error
     except Exception as error:
         raise AnechoicError(f"the solver {solver.label} failed: {error!r}") from error
     if not u.shape == v.shape == problems.shape[1:]:

@@ -23,7 +23,7 @@ class RemosPass:
     def __init__(self, setup: Setup, second_pass: HmmPass | None) -> None:
         self._setup, self._second_pass = setup, second_pass
         self._features = RunningFeatures(mel_based(setup.features))
-        self._search = Search(setup.network, beam=setup.beam)
+        self._search = Search(setup.network, pruning=setup.pruning)
         self._words = WordCollector(setup.network)
         self._speech: deque[Samples] = deque(maxlen=_STEPS_FOR_ROOM)
         self._steps_since_room = _STEPS_BETWEEN_ROOMS

@@ -2,13 +2,14 @@
 
 from anechoic_plugins.acoustic_models.search.collector import WordCollector
 from anechoic_plugins.acoustic_models.search.network import SILENCE, Indices, Lexicon, Network
-from anechoic_plugins.acoustic_models.search.viterbi import Search, Tokens, best_path
+from anechoic_plugins.acoustic_models.search.viterbi import Pruning, Search, Tokens, best_path
 
 __all__ = [
     "SILENCE",
     "Indices",
     "Lexicon",
     "Network",
+    "Pruning",
     "Search",
     "Tokens",
     "WordCollector",

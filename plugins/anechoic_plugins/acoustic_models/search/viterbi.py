@@ -12,6 +12,7 @@ from anechoic_plugins.compiled import inline, kernel
 Number = TypeVar("Number", bound=np.generic)
 
 _DEAD = np.float32(-np.inf)
+_BISECTIONS = 6
 
 
 class Tokens(NamedTuple):
@@ -23,6 +24,15 @@ class Tokens(NamedTuple):
     """The place of each one's best predecessor among the tokens of the frame before."""
 
 
+class Pruning(NamedTuple):
+    """Which hypotheses of a lane stay alive."""
+
+    beam: float
+    """Those within this many nats of the best,"""
+    most_tokens: int
+    """and of them about this many at most, in a search by `propose` and `accept`."""
+
+
 class Search:
     """Viterbi search through a network, for one utterance or several side by side in lanes.
 
@@ -30,9 +40,10 @@ class Search:
     is a call of `propose`, which picks every node's best predecessor, and one of `accept`.
     """
 
-    def __init__(self, network: Network, *, lanes: int = 1, beam: float = np.inf) -> None:
+    def __init__(self, network: Network, *, lanes: int = 1, pruning: Pruning | None = None) -> None:
         self._graph = network.graph
-        self._beam = np.float32(min(beam, 1e30))
+        self._beam = np.float32(min(pruning.beam if pruning else np.inf, 1e30))
+        self._most_tokens = pruning.most_tokens if pruning else len(self._graph.state)
         nodes, junctions = len(self._graph.state), self._graph.target.max() + 1
         self._scores = np.full((lanes, nodes), _DEAD)
         # Before the first frame, each lane has one token.
@@ -69,6 +80,7 @@ class Search:
         count = _propose(
             self._graph,
             self._beam,
+            self._most_tokens,
             self._started,
             self._scores[:lanes],
             self._moves[frame],
@@ -176,6 +188,24 @@ def _step(
         scores[node] = scores[node] - best if scores[node] - best >= -beam else _DEAD
 
 
+@inline
+def _thin_out(scores: Floats, most: int) -> None:
+    """Narrow the beam by bisection, until it holds about `most` of the scores, whose best is 0."""
+    worst, live = np.float32(0), 0
+    for score in scores:
+        worst, live = min(worst, score if score > _DEAD else np.float32(0)), live + (score > _DEAD)
+    if live <= most:
+        return
+    limit = step = worst / np.float32(2)
+    for _ in range(_BISECTIONS):
+        live, step = 0, step / np.float32(2)
+        for node in range(len(scores)):
+            live += scores[node] >= limit
+        limit += step if live < most else -step
+    for node in range(len(scores)):
+        scores[node] = scores[node] if scores[node] >= limit else _DEAD
+
+
 @kernel
 def _advance(
     graph: Graph,
@@ -197,6 +227,7 @@ def _advance(
 def _propose(
     graph: Graph,
     beam: np.float32,
+    most_tokens: int,
     started: bool,
     scores: Floats,
     moves: NDArray[np.uint8],
@@ -208,6 +239,8 @@ def _propose(
     count = 0
     for lane in range(len(scores)):
         _step(graph, beam, started, scores[lane], moves[lane], exits[lane], arrivals)
+        if scores.shape[1] > most_tokens:
+            _thin_out(scores[lane], most_tokens)
         first_token = count
         for chain in range(len(graph.source)):
             before = places[lane, exits[lane, graph.source[chain]]]
