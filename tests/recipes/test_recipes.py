@@ -136,6 +136,12 @@ def test_a_recipe_extends_another_and_each_keeps_its_own_folder(write, tmp_path,
     assert load_recipe(child, ["data.corpus.path=a.csv"]).data.corpus.path == tmp_path / "a.csv"
 
 
+def test_a_condition_can_be_removed_though_a_system_names_it(write):
+    overrides = "systems.base.conditions=[noisy, dry]", "conditions.dry={}", "conditions.noisy=null"
+    resolved = load_recipe(write(), overrides).only().to_yaml()
+    assert load_recipe(write(resolved)).systems["base"].conditions == ("dry",)
+
+
 def test_overrides_swap_components_and_survive_saving(write):
     overrides = [
         "systems.base.model={name: hmm, features: {name: mfcc}, gaussians: 2}",

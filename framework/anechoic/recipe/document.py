@@ -33,6 +33,8 @@ _CURES = {
 class Text(str):
     """A scalar of a recipe."""
 
+    __slots__ = ("folder", "place")
+
     place: str
     """Where it stands, such as ``recipe.yaml:12``."""
     folder: Path
@@ -44,7 +46,7 @@ def placed(text: str, *, like: str) -> str:
     if not isinstance(like, Text):
         return text
     copy = Text(text)
-    vars(copy).update(vars(like))
+    copy.place, copy.folder = like.place, like.folder
     return copy
 
 

@@ -1,6 +1,7 @@
 """Changes to a recipe's plain data. Each returns a copy, as aliases and sweeps share parts."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from anechoic.component import Component
@@ -25,7 +26,7 @@ def read_override(assignment: str) -> tuple[str, Any]:
         more, equals, value = value.partition("=")
         key += f"={more}"
     path = Text(key.strip())
-    path.place = f"the override {assignment}"
+    path.place, path.folder = f"the override {assignment}", Path.cwd()
     if not equals:
         raise fault(path, "expected KEY=VALUE, such as data.limit=20")
     return path, read_value(value, path.place)

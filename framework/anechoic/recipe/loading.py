@@ -52,9 +52,10 @@ def load_recipe(
     written.setdefault("conditions", {"clean": {}})
     for assignment in [overrides] if isinstance(overrides, str) else overrides:
         written = _overridden(written, *read_override(assignment))
+    systems, conditions = _expanded(written).values()
     _load_plugins(written.get("plugins") or [], allow_code)
 
-    systems, conditions = _expanded(written).values()
+    removed = {name for name, entry in written["conditions"].items() if entry is None}
     saved = SavedModels()
     written["systems"] = {name: saved.completed(each) for name, each in systems.items()}
     written["conditions"] = {name: _with_data(each, written) for name, each in conditions.items()}
@@ -63,7 +64,7 @@ def load_recipe(
         recipe = Recipe.model_validate(written)
     except ValidationError as error:
         raise explain(error, written, str(file or "the recipe")) from None
-    _check_references(recipe, written)
+    _check_references(recipe, written, removed)
     for name, system in systems.items():
         saved.refuse_changes(system, recipe.systems[name])
     return recipe
@@ -160,11 +161,11 @@ def _with_default_names(model: type[BaseModel], written: Any) -> Any:
     return completed
 
 
-def _check_references(recipe: Recipe, written: Mapping[str, Any]) -> None:
+def _check_references(recipe: Recipe, written: Mapping[str, Any], removed: set[str]) -> None:
     if recipe.base is not None and recipe.base not in recipe.systems:
         choices = suggestion(recipe.base, recipe.systems)
         raise fault(written["base"], f"base: no system is called {recipe.base}; {choices}")
-    known = set()
+    known = set(removed)  # A system may go on naming a condition that `null` took away.
     for name in written["systems"]:
         for pattern in recipe.systems[name].conditions or ():
             if pattern not in known and not matching(pattern, recipe.conditions):
