@@ -29,7 +29,8 @@ def for_each_file(
     import joblib
 
     workers = joblib.Parallel(min(useful, jobs or joblib.cpu_count()), return_as="generator")
-    return iter(workers(joblib.delayed(attempt)(file) for file in files))
+    results: Iterator[Result | AnechoicError] = workers(map(joblib.delayed(attempt), files))
+    return results
 
 
 def _attempt(job: Callable[[Path], Result], file: Path) -> Result | AnechoicError:

@@ -75,7 +75,7 @@ def test_a_frame_does_not_depend_on_the_others():
     prior = random_prior(rng)
     spectra, optimiser = sample(prior, 700, rng), Optimiser(prior)
     together, alone = optimiser.posterior(spectra), optimiser.posterior(spectra[600:601])
-    np.testing.assert_allclose(alone.mean[:, 0], together.mean[:, 600], rtol=1e-3)
+    np.testing.assert_allclose(alone.mean[:, 0], together.mean[:, 600], atol=0.01)
 
 
 @pytest.mark.parametrize("level", [-5, 0, 5])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -60,7 +61,7 @@ def fit_filter(
     several = isinstance(audio, Iterable) and not (
         isinstance(audio, str) or hasattr(audio, "shape")
     )
-    given = list(audio) if several else [audio]  # type: ignore[arg-type]
+    given: list[Any] = list(audio) if several else [audio]  # type: ignore[arg-type]
     if given and isinstance(given[0], int | float):
         given = [given]
     sources = [source for each in given for source in _files_if_folder(each)]

@@ -36,7 +36,11 @@ def hann(size: int) -> Samples:
 def rfft(frames: Samples, size: int | None = None) -> Spectra:
     """The real FFT of the last axis, divided by the square root of its size."""
     # Without a norm, NumPy converts single precision to double and back, at several times the cost.
-    return np.fft.rfft(frames, size, norm="ortho")
+    return np.asarray(np.fft.rfft(frames, size, norm="ortho"), np.complex64)
+
+
+def _irfft(spectra: Spectra, size: int) -> Samples:
+    return np.asarray(np.fft.irfft(spectra, size, norm="ortho"), np.float32)
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class Stft:
         """Yield the `length` samples whose transform is nearest to `spectra`."""
         window = hann(self.size)
         window /= np.tile((window**2).reshape(-1, self.hop).sum(axis=0), self.size // self.hop)
-        frames = (np.fft.irfft(s, self.size, norm="ortho") * window for s in spectra)
+        frames = (_irfft(s, self.size) * window for s in spectra)
         return _cut(_overlap_added(frames, self.hop), self.size - self.hop, length)
 
 
@@ -78,7 +82,7 @@ def convolved(
     overlap = len(taps) - 1
     response = rfft(taps, size) * np.float32(size**0.5)
     pieces = (
-        np.fft.irfft(rfft(frames) * response, size, norm="ortho")[..., overlap:]
+        _irfft(rfft(frames) * response, size)[..., overlap:]
         for frames in framed(_padded(blocks, overlap, size - overlap + delay), size, size - overlap)
     )
     return _cut(map(_joined, pieces), delay, length)

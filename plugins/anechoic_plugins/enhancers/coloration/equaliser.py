@@ -20,7 +20,12 @@ _RUMBLE_HZ = (30, 80)
 # Towards half the sample rate, an estimate sees the resampler and not the channel.
 _EDGE = 0.45
 _FADE_OCTAVES = 0.75
-_NOISE_MARGIN_DB = 5  # The range of steady noise.
+_NOISE_MARGIN_DB = 9  # Steady noise alone spans 5 dB.
+_LOUDEST_NOISE_DB = -30
+# For each bin, the first and last within half an octave, short of the recorder's own roll-off.
+_NEIGHBOURS = np.searchsorted(
+    FREQUENCIES, np.outer(FREQUENCIES, (1 / 1.4, 1.4)).clip(max=7600)
+).ravel()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +70,10 @@ def depth(coloration: Floats) -> float:
 
 
 def inverse_gains(coloration: Floats, spectra: Samples, max_gain: float) -> Doubles:
-    """The gains in dB that undo `coloration` as far as is safe, and keep the power of `spectra`.
-
-    No band is raised by more than its speech stands above its noise, so dead bands stay alone.
-    """
-    ceiling = np.clip(_dynamic_range(spectra) - _NOISE_MARGIN_DB, 0, max_gain)
+    """The gains in dB that undo `coloration` as far as is safe, and keep the power of `spectra`."""
     audible = np.interp(FREQUENCIES, _RUMBLE_HZ, (0, 1))
     power = np.exp(2 * spectra).mean(axis=0, dtype=float)
+    ceiling = np.clip(_headroom(spectra, power.mean()), 0, max_gain)
     low, high = float(coloration.min()) - max_gain, float(coloration.max()) + max_gain
     for _ in range(16):  # The limits depend on the level, so bisection finds it.
         level = (low + high) / 2
@@ -80,31 +82,32 @@ def inverse_gains(coloration: Floats, spectra: Samples, max_gain: float) -> Doub
     return gains
 
 
-def _dynamic_range(spectra: Samples) -> Floats:
-    """By how many dB each band is stronger in its loud frames than in its quiet ones."""
+def _headroom(spectra: Samples, mean_power: float) -> Floats:
+    """By how many dB each band can be raised before its noise is what one hears."""
     bands = np.sort(smoothed(spectra, 8), axis=0)
-    return DECIBELS * (bands[int(0.9 * len(bands))] - bands[int(0.1 * len(bands))])
+    quiet, loud = DECIBELS * bands[[int(0.1 * len(bands)), int(0.9 * len(bands))]]
+    # Raising the slope into a dead band, such as a telephone's, would only make its edge ring.
+    dynamics = np.minimum.reduceat(loud - quiet, _NEIGHBOURS)[::2]
+    loudest_noise = 10 * np.log10(mean_power) + _LOUDEST_NOISE_DB
+    return np.asarray(np.minimum(dynamics - _NOISE_MARGIN_DB, loudest_noise - quiet))
 
 
 def _at_rate(gains: Doubles, rate: int, size: int) -> Doubles:
     """The gains for an FFT of `size`. Above the analysed band they glide to 0 dB."""
     hertz = np.fft.rfftfreq(size, 1 / rate)
     if rate == SAMPLE_RATE:
-        return np.interp(hertz, FREQUENCIES, gains)
+        return np.asarray(np.interp(hertz, FREQUENCIES, gains))
     edge = _EDGE * min(rate, SAMPLE_RATE)
     known = edge > FREQUENCIES
     usual = gains[known][-32:].mean()
-    return np.interp(
-        hertz,
-        [*FREQUENCIES[known], 1.03 * edge, 1.2 * edge, 1.2 * edge * 2**_FADE_OCTAVES],
-        [*gains[known], usual, usual, 0],
-    )
+    corners = [*FREQUENCIES[known], 1.03 * edge, 1.2 * edge, 1.2 * edge * 2**_FADE_OCTAVES]
+    return np.asarray(np.interp(hertz, corners, [*gains[known], usual, usual, 0]))
 
 
 def _zero_phase(log_gains: Doubles, size: int) -> Samples:
     response = np.roll(np.fft.irfft(np.exp(log_gains)), size // 2)[:size]
     fade = _fade_out(size // 2)
-    return (response * np.concatenate([fade[::-1], fade])).astype(np.float32)
+    return np.asarray(response * np.concatenate([fade[::-1], fade]), np.float32)
 
 
 def _minimum_phase(log_gains: Doubles, size: int) -> Samples:

@@ -114,7 +114,7 @@ def _speech_frames(bands: NDArray[np.float64]) -> NDArray[np.intp]:
     behind = frames - fences[np.searchsorted(fences, frames, side="right") - 1]
     within = sounding & (ahead + behind <= 2 * _MARGIN)
     beside = sounding & (np.minimum(ahead, behind) <= _MARGIN)
-    return frames[within | (beside & (bands > bands[within].min(axis=0) / 2).all(axis=1))]
+    return np.flatnonzero(within | (beside & (bands > bands[within].min(axis=0) / 2).all(axis=1)))
 
 
 def _picked(batches: Iterable[Samples], indices: NDArray[np.intp]) -> Iterator[Samples]:

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from anechoic import (
+    SAMPLE_RATE,
     AfterTraining,
     Correction,
     Enhancer,
@@ -16,10 +17,12 @@ from anechoic import (
     default,
 )
 from anechoic_plugins.enhancers.coloration.equaliser import depth
-from anechoic_plugins.enhancers.coloration.spectra import speech_spectra, why_not_speech
+from anechoic_plugins.enhancers.coloration.spectra import HOP, speech_spectra, why_not_speech
 
 from .chain import Corrected, both
 from .excerpt import excerpt
+
+_ENOUGH_FRAMES = 6 * SAMPLE_RATE / HOP
 
 
 class Auto(Enhancer):
@@ -32,7 +35,7 @@ class Auto(Enhancer):
     decoloration: Enhancer = default("pof-refined")
     """The second step, and the one that training trains."""
     least_coloration: Annotated[float, AfterTraining] = Field(default=1.5, ge=0)
-    """A weaker coloration than this, in dB, is left alone."""
+    """A weaker coloration than this, in dB, is left alone. Under 6 s of speech it must be more."""
 
     def fit(self, training: Training) -> Parameters:
         return training.fit(self.decoloration)
@@ -47,12 +50,15 @@ class Auto(Enhancer):
         clean: Sequence[Recording] = (),
     ) -> Correction:
         heard = excerpt(recordings)
-        if reason := why_not_speech(speech_spectra(heard)):
+        spectra = speech_spectra(heard)
+        if reason := why_not_speech(spectra):
             return Unchanged(reason)
         first = self.dereverberation.analyse(heard, self.dereverberation.bundled())
         between = Corrected.each(heard, first)
         second = self.decoloration.analyse(between, parameters)
-        if second.coloration is not None and depth(second.coloration) < self.least_coloration:
+        # A few syllables have a colour of their own, which is easily taken for the channel's.
+        least = self.least_coloration * max(_ENOUGH_FRAMES / len(spectra), 1) ** 0.5
+        if second.coloration is not None and depth(second.coloration) < least:
             found = {"coloration": second.findings["coloration"]}
-            second = Unchanged("the coloration is too slight to matter", found)
+            second = Unchanged("the coloration is too slight to be sure of", found)
         return both(first, second, between)

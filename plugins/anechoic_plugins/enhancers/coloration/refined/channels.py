@@ -65,6 +65,6 @@ def _housing(rng: np.random.Generator) -> Samples:
     """A direct path, and the few milliseconds for which a casing, a head or a desk rings."""
     seconds = 3e-4 * 30 ** rng.random()
     envelope = np.exp(-np.minimum(np.arange(SIZE // 2) / (seconds * SAMPLE_RATE), 30))
-    response = rng.standard_normal(SIZE // 2) * envelope
+    response: Samples = (rng.standard_normal(SIZE // 2) * envelope).astype(np.float32)
     response[0] = np.linalg.norm(response) * 10 ** (rng.uniform(0, 22) / 20)
-    return response.astype(np.float32)
+    return response

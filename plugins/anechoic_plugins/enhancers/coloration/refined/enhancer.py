@@ -13,12 +13,12 @@ from ..spectra import DECIBELS
 
 
 class RefinedProductOfFilters(Decoloration):
-    """PoF's estimate, corrected for noise and shrunk by how sure it is, by a small network."""
+    """PoF's estimate, corrected for noise and shrunk by how sure it is, by small networks."""
 
     name = "pof-refined"
 
-    steps: int = Field(default=1500, ge=1)
-    """Training steps, each on 32 examples. Training needs PyTorch."""
+    steps: int = Field(default=800, ge=1)
+    """Training steps of each of three networks, on 32 examples. Training needs PyTorch."""
 
     def fit(self, training: Training) -> Parameters:
         import_extra("torch", extra="train")
@@ -36,5 +36,5 @@ class RefinedProductOfFilters(Decoloration):
         from .weighing import estimate
 
         deviations = evidence(spectra, Optimiser(prior_of(parameters["pof"]))) - parameters["usual"]
-        network = Network(parameters["network"])
-        return np.asarray(DECIBELS * estimate(network, deviations, len(spectra)))
+        networks = map(Network, parameters["networks"].values())
+        return np.asarray(DECIBELS * estimate(networks, deviations, len(spectra)))

@@ -1,4 +1,4 @@
-"""Training the network on clean speech and simulated channels."""
+"""Training the networks on clean speech and simulated channels."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,16 +15,19 @@ from ..spectra import FREQUENCIES, HOP, SIZE, magnitudes
 from . import channels, weighing
 from .evidence import evidence
 
+_NETWORKS = 3  # Each learns other quirks of the few voices, and their mean fewer.
+_EXAMPLES_PER_STEP = 4
 _BATCH = 32
 _CLEAN_EXAMPLES = 0.25
 _SHORTEST_SECONDS = 1.0
 _FEWEST_FRAMES = 8
 _FILTERS = 2000
 # The shares of a batch: left clean; clean and then through a device; and all other examples.
-_SHARES = (0.22, 0.2, 0.58)
+_SHARES = (0.13, 0.3, 0.57)
+_RATE = 1e-2
 _WARP = 0.12
-_BLEND = 0.6
-_RIPPLES = np.float32([np.cos(np.pi * k * weighing.OCTAVES) / (1 + k) for k in range(4)])
+_BLEND = 0.8
+_RIPPLES = np.array([np.cos(np.pi * k * weighing.OCTAVES) / (1 + k) for k in range(4)], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,29 +43,30 @@ class Example:
 
 
 def learn(clips: Sequence[Samples], optimiser: Optimiser, *, steps: int, seed: int) -> Parameters:
-    """The evidence that clean speech usually gives, and the network."""
-    rng = np.random.default_rng(seed)
-    return learn_from(list(examples(clips, optimiser, 2 * steps, rng)), steps=steps, seed=seed)
-
-
-def learn_from(pool: Sequence[Example], *, steps: int, seed: int) -> Parameters:
+    """The evidence that clean speech usually gives, and the networks."""
     from anechoic_plugins.neural.training import train
 
+    rng = np.random.default_rng(seed)
+    pool = list(_examples(clips, optimiser, _EXAMPLES_PER_STEP * steps, rng))
     clean = [each for each in pool if each.clean]
     usual = np.average([e.evidence for e in clean], axis=0, weights=[e.frames for e in clean])
     usual = usual.astype(np.float32)
-    batches = _batches(pool, usual, np.random.default_rng(seed))
-    network = train(weighing.LAYOUT, batches, weighing.loss, steps=steps, seed=seed)
-    return {"usual": usual, "network": network}
+    task = weighing.LAYOUT, _batches(pool, usual, rng), weighing.loss
+    networks = {
+        str(index): train(*task, steps=steps, seed=_NETWORKS * seed + index, rate=_RATE)
+        for index in range(_NETWORKS)
+    }
+    return {"usual": usual, "networks": networks}
 
 
-def examples(
+def _examples(
     clips: Sequence[Samples], optimiser: Optimiser, count: int, rng: np.random.Generator
 ) -> Iterator[Example]:
     """About `count` examples, from each of `clips` in turn."""
     draw = Draw("", 0, rng, Path())
+    order = rng.permutation(len(clips))  # There may be fewer clean examples than clips.
     for place in range(count):
-        index = place % len(clips)
+        index = order[place % len(clips)]
         dry = _excerpt(clips[index], rng)
         clean = place < _CLEAN_EXAMPLES * count
         coloured, heard = (dry, dry) if clean else channels.spoilt(dry, draw)
@@ -95,7 +99,7 @@ def _batches(
     frames, clips, clean, noisy = np.transpose([(e.frames, e.clip, e.clean, e.noisy) for e in pool])
     microphones = np.array([channels.microphone(rng) for _ in range(_FILTERS)])
     devices = np.array([channels.device(rng) for _ in range(_FILTERS)])
-    voices = _voices(deviations[clean == 1, 0], clips[clean == 1], clips.max() + 1)
+    voices = _voices(deviations[clean == 1], clips[clean == 1], clips.max() + 1)
     untouched, through_device, _ = np.round(np.cumsum(_SHARES) * _BATCH).astype(int)
     while True:
         chosen = np.concatenate(
@@ -111,19 +115,22 @@ def _batches(
         batch = deviations[chosen]
         # A few hundred voices are soon learnt by heart, so each is blended with another.
         angles = rng.normal(0, _BLEND, (_BATCH, len(_RIPPLES))).astype(np.float32) @ _RIPPLES
-        others = _warped(rng.choice(voices, _BATCH)[:, None], rng)[:, 0]
-        batch[:, 0] += (
-            added + (np.cos(angles) - 1) * voices[clips[chosen]] + np.sin(angles) * others
-        )
+        own, others = voices[clips[chosen]], _warped(rng.choice(voices, _BATCH), rng)
+        change = (np.cos(angles) - 1)[:, None] * own + np.sin(angles)[:, None] * others
+        change[noisy[chosen] == 1, 1:] = 0  # Under noise these curves tell little of the voice.
+        batch += change
+        batch[:, 0] += added
         warped = _warped(np.concatenate([batch, (truths[chosen] + added)[:, None]], axis=1), rng)
         yield [*weighing.prepared(warped[:, :-1], frames[chosen]), warped[:, -1]]
 
 
-def _voices(means: Floats, clips: np.ndarray, count: int) -> Floats:
-    """How each clip's clean mean spectrum deviates from the usual one."""
-    totals = np.zeros((count, means.shape[1]), np.float32)
-    np.add.at(totals, clips, means)
-    return np.asarray(totals / np.bincount(clips, minlength=count).clip(min=1)[:, None], np.float32)
+def _voices(deviations: Floats, clips: np.ndarray, count: int) -> Floats:
+    """How each clip's clean evidence deviates from the usual."""
+    totals = np.zeros((count, *deviations.shape[1:]), np.float32)
+    np.add.at(totals, clips, deviations)
+    return np.asarray(
+        totals / np.bincount(clips, minlength=count).clip(min=1)[:, None, None], np.float32
+    )
 
 
 def _warped(curves: Floats, rng: np.random.Generator) -> Floats:

@@ -1,5 +1,6 @@
 """The network that slides along frequency and decides how far to trust each piece of evidence."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,12 @@ from anechoic_plugins.neural.network import Layout, Network
 from ..spectra import FREQUENCIES, SPEECH_BAND, smoothed
 
 _BINS = len(FREQUENCIES)
-_STRIDE = 4
+_STRIDE = 8
 _CANDIDATES = 7
 _CURVES = 11
 _TELEPHONE_BAND = (FREQUENCIES >= 300) & (FREQUENCIES <= 3400)
 OCTAVES = np.log2(1 + FREQUENCIES / 100) / np.log2(81)
-_POSITIONS = np.float32([2 * OCTAVES - 1, *(np.cos(np.pi * k * OCTAVES) for k in (3, 6, 9))])
+_POSITIONS = np.array([2 * OCTAVES - 1, *np.cos(np.pi * np.outer([3, 6, 9], OCTAVES))], np.float32)
 _FULL_FRAMES = 400
 _WEIGHTS = np.float32(np.where(SPEECH_BAND, 1, 0.05) / SPEECH_BAND.sum())
 
@@ -23,15 +24,16 @@ LAYOUT = Layout(
     inputs=_CURVES + 2 + len(_POSITIONS) + 1,
     outputs=_STRIDE * _CANDIDATES,
     width=48,
-    dilations=(1, 3, 9, 27, 54, 13, 4, 1),
+    dilations=(1, 3, 9, 27, 4, 1),
     stride=_STRIDE,
 )
 
 
-def estimate(network: Network, deviations: Floats, frames: int) -> Floats:
+def estimate(networks: Iterable[Network], deviations: Floats, frames: int) -> Floats:
     """The coloration, from the deviations of the evidence in `frames` from that of clean speech."""
     inputs, candidates = prepared(deviations[None], np.array([frames]))
-    return np.asarray(_weighed(network(inputs[0])[None], candidates)[0])
+    weights = np.mean([network(inputs[0]) for network in networks], axis=0)
+    return np.asarray(_weighed(weights[None], candidates)[0])
 
 
 def prepared(deviations: Floats, frames: np.ndarray) -> tuple[Floats, Floats]:
@@ -51,7 +53,7 @@ def prepared(deviations: Floats, frames: np.ndarray) -> tuple[Floats, Floats]:
         ones * sureness[:, None, None],
     ]
     candidates = [ones / 2, whole / 2, medium, fine / 2]
-    return tuple(np.concatenate(each, axis=1).swapaxes(1, 2) for each in (inputs, candidates))
+    return np.hstack(inputs).swapaxes(1, 2), np.hstack(candidates).swapaxes(1, 2)
 
 
 def loss(outputs: Any, candidates: Any, truth: Any) -> Any:

@@ -1,0 +1,32 @@
+description: >
+  Table 1 and Figures 2 and 3 of Liang et al. (2014). The paper's table is of speech that was played
+  by a laptop and re-recorded by a phone in a small room. No such recordings are public, so
+  loudspeaker-in-booth stands in for them: a measured loudspeaker response followed by the AIR booth.
+data:
+  corpus: librispeech
+  folds: 4
+  test_folds: [0]
+  clip: 10
+conditions:
+  loudspeaker-in-booth:
+    test:
+      - {name: convolve, responses: devices}
+      - &booth {name: convolve, responses: {name: air, room: booth}}
+  booth: {test: *booth, metrics: filter_error}
+  meeting:
+    test: {name: convolve, responses: {name: air, room: meeting}}
+    metrics: filter_error
+  office:
+    test: {name: convolve, responses: {name: air, room: office}}
+    metrics: filter_error
+systems:
+  input: {enhancer: none}
+  baseline: {enhancer: {name: spectral-average, phase: zero}}
+  pof: {enhancer: {name: pof, phase: zero}}
+  oracle: {enhancer: {name: oracle, phase: zero}}
+metrics:
+  - {name: cd, preset: pof_paper}
+  - {name: llr, preset: pof_paper}
+  - {name: fwsegsnr, preset: pof_paper}
+  - srmr
+  - filter_error
