@@ -31,6 +31,12 @@ def test_it_learns_other_words_and_finds_them_for_new_voices_in_a_room(tmp_path)
     assert anechoic.recognize(said.load(), model=saved).text.split() == list(said.words)
 
 
+def test_the_bundled_model_does_not_pass_for_one_trained_otherwise():
+    assert "network" in anechoic.AcousticModel.create("tdnn", word_penalty=2).bundled()
+    with pytest.raises(anechoic.AnechoicError, match="default training options"):
+        anechoic.AcousticModel.create("tdnn", width=64).bundled()
+
+
 def test_without_pytorch_training_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(anechoic.MissingExtraError, match="train"):

@@ -95,6 +95,8 @@ class Tdnn(AcousticModel):
         }
 
     def bundled(self) -> Parameters:
+        if self != Tdnn(word_penalty=self.word_penalty):
+            raise AnechoicError("tdnn is bundled with its default training options only")
         return load_model(_BUNDLED, AcousticModel).parameters
 
     def recognizer(self, parameters: Parameters) -> Recognizer:
