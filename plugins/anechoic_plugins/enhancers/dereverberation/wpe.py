@@ -60,12 +60,12 @@ def guided_wpe(frames: Spectra, power: Floats, *, taps: int, delay: int) -> Spec
     size = taps * channels
     padded = np.zeros((bins, channels, delay + taps - 1 + count), np.complex64)
     padded[..., -count:] = frames.T
+    pasts = sliding_window_view(padded, count, axis=2)[:, :, :taps].swapaxes(1, 2)
     scales = np.ascontiguousarray(power.T) ** np.float32(-0.5)
     rows = np.empty((taps + 1, channels, count), np.complex64)
     processed = frames.T.copy()
     for index in range(bins if taps else 0):
-        past = sliding_window_view(padded[index], count, axis=1)[:, :taps].swapaxes(0, 1)
-        np.multiply(past, scales[index], out=rows[:taps])
+        np.multiply(pasts[index], scales[index], out=rows[:taps])
         np.multiply(processed[index], scales[index], out=rows[taps])
         weighted = rows.reshape(-1, count)
         moments = weighted[:size] @ weighted.conj().T
