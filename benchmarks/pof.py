@@ -1,10 +1,12 @@
 """The fast optimiser of the product of filters against the paper's own, on unseen speakers."""
 
+import dataclasses
 import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.special import polygamma
 
 import anechoic
 from anechoic import SAMPLE_RATE
@@ -14,7 +16,8 @@ from anechoic_plugins.enhancers.coloration.pof.model import Posterior, Prior, bo
 from anechoic_plugins.enhancers.coloration.product_of_filters import prior_of
 from anechoic_plugins.enhancers.coloration.spectra import DECIBELS, SPEECH_BAND
 
-CLIPS = 6
+CLIPS = 10
+SAMPLES = 10 * SAMPLE_RATE
 REFERENCE_STRIDE = 20
 TRAINING_SECONDS = 300
 
@@ -25,22 +28,29 @@ class Exact(inference.Optimiser):
     def __init__(self, prior: Prior) -> None:
         super().__init__(prior)
         self.prior = prior
+        self.shape: np.ndarray | None = None  # The exact bound's best ν, beside the kernels' own.
 
     def misfit(self, spectra: np.ndarray, posterior: Posterior) -> np.ndarray:
-        return np.exp(spectra + log_expectation(self.prior, posterior)).astype(np.float32)
+        if self.shape is None:
+            self.shape = posterior.shape
+        exponent = spectra + log_expectation(self.prior, Posterior(posterior.mean, self.shape))
+        return np.exp(exponent.clip(max=8), dtype=np.float32)  # An early step can pass the pole.
 
     def _exact(self, misfit: np.ndarray, posterior: Posterior) -> inference._Quadratic:
-        filters, gamma = self.prior.filters.astype(float), self.prior.gamma
-        scales = posterior.mean / posterior.shape
-        slope, precision = np.empty_like(scales), np.empty_like(scales)
-        for t, (weights, scale) in enumerate(zip(gamma * misfit, scales.T, strict=True)):
-            x = filters * scale
-            ratio = x / (1 + x)
-            precision[:, t] = 2 * (weights @ (np.log1p(x) - ratio)) / scale**2
-            slope[:, t] = gamma @ filters - weights @ ratio / scale - precision[:, t] * scale
-        bands = (self._summaries @ misfit.T)[len(self._alpha) :]
-        parts = slope, precision, self._band_hessians, bands
-        return inference._Quadratic(self._alpha, posterior.mean, *parts)
+        filters, gamma, mean = self.prior.filters.astype(float), self.prior.gamma, posterior.mean
+        slope, precision = np.empty_like(mean), np.empty_like(mean)
+        for t, scale in enumerate((mean / self.shape).T):
+            weights, x = gamma * misfit[t], (filters * scale).clip(min=-0.9)
+            precision[:, t] = 2 * (weights @ (np.log1p(x) - x / (1 + x))) / scale**2
+            slope[:, t] = gamma @ filters - weights @ (x / (1 + x)) / scale
+        for _ in range(3):
+            excess = self.shape * (self.shape * polygamma(1, np.float64(self.shape)) - 1)
+            self.shape = self.prior.alpha[:, None] + precision * mean**2 / (2 * excess)
+
+        # The kernels add a second-order term to the slope, which holds the exact one already.
+        rough = super()._exact(misfit, posterior)
+        diagonal = rough.matrices[np.equal(*np.tril_indices(len(mean)))] @ rough.weights
+        return dataclasses.replace(rough, slope=slope - diagonal * mean / posterior.shape)
 
 
 def timed(function: Callable[..., Any], *arguments: Any, repeats: int = 1) -> tuple[Any, float]:
@@ -97,12 +107,10 @@ def main() -> None:
     data = anechoic.data_folder(None)
     utterances = list(anechoic.Corpus.create("librispeech").utterances(data))
     device = anechoic.Degradation.create("convolve", responses="devices")
+    tested = (each.load()[:SAMPLES] for each in utterances[::4])
     clips = [
-        device.apply(
-            each.load()[: 10 * SAMPLE_RATE],
-            anechoic.Draw(each.id, 7 * index, np.random.default_rng(0), data),
-        )
-        for index, each in enumerate(utterances[::4][:CLIPS])
+        device.apply(clip, anechoic.Draw("", 5 * index, np.random.default_rng(0), data))
+        for index, clip in enumerate([clip for clip in tested if len(clip) == SAMPLES][:CLIPS])
     ]
     optimiser(clips)
     decoloration(clips)

@@ -110,6 +110,7 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(cli, source, tmp_path
         (["out.wav", "--method", "missing.npz"], "missing.npz"),
         (["out.wav", "--method", "filter"], "--save-filter"),
         (["out.wav", "--method", "pof", "--set", "max_gain=-1"], "max_gain"),
+        (["out.wav", "--method", "pof", "--set", "filters=5"], "default training options"),
         (["out.wav", "--set", "loud"], "KEY=VALUE"),
         (["out.wav", "--plot", "a.bmp"], ".png"),
         (["out.wav", "--clean", "in.wav"], "only an oracle"),

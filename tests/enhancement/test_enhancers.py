@@ -135,6 +135,13 @@ def test_what_is_not_speech_comes_back_unchanged(method, samples, reason):
     assert reason in result.findings["unchanged"]
 
 
+def test_muffled_or_brief_speech_is_still_speech(real_speech):
+    muffle = signal.butter(3, 200, fs=16000)
+    for clip in real_speech:
+        for samples in (signal.lfilter(*muffle, clip), clip[16000:40000]):
+            assert "unchanged" not in enhance(samples, method="mean-log").findings
+
+
 @settings(max_examples=25)
 @given(st.sampled_from([*BLIND, "auto"]), st.integers(0, 30_000), st.integers(-25, 6), st.data())
 def test_no_scrap_of_speech_gives_a_blast(coloured, method, length, exponent, data):

@@ -15,6 +15,7 @@ from anechoic import (
     Correction,
     Enhancer,
     Floats,
+    Model,
     Parameters,
     Recording,
     Samples,
@@ -62,7 +63,11 @@ class Decoloration(Equaliser):
         """The coloration in dB, from the ``(frames, bins)`` log `spectra` of speech."""
 
     def bundled(self) -> Parameters:
-        return _bundled(self.name)
+        saved = _bundled(self.name)
+        trained = type(self).model_fields.keys() - Equaliser.model_fields.keys()
+        if any(getattr(self, name) != getattr(saved.component, name) for name in trained):
+            raise AnechoicError(f"{self.name} is bundled with its default training options only")
+        return saved.parameters
 
 
 class SavedFilter(Decoloration):
@@ -78,5 +83,5 @@ class SavedFilter(Decoloration):
 
 
 @functools.cache
-def _bundled(name: str) -> Parameters:
-    return load_model(BUNDLED / f"{name}.npz", Enhancer).parameters
+def _bundled(name: str) -> Model[Enhancer]:
+    return load_model(BUNDLED / f"{name}.npz", Enhancer)

@@ -22,6 +22,7 @@ _WINDOW = hann(SIZE)
 _BAND_EDGES = np.searchsorted(FREQUENCIES, [100, 500, 2000, 4000, 7000])
 _ACTIVE = 10 ** (-35 / 10)
 _ABOVE_NOISE = 3
+_STEADY_DB = 2.6
 _SILENT = 10 ** (-90 / 10)
 _FLOOR = 10 ** (-130 / 20)
 _MARGIN = round(0.5 * SAMPLE_RATE / HOP)
@@ -69,16 +70,16 @@ def why_not_speech(spectra: Samples) -> str | None:
         return "it is silent, or shorter than 64 ms"
     if len(spectra) < _FEWEST_FRAMES:
         return "it has under 0.4 s of sound"
-    power = np.exp(2 * spectra[:, 4:260])
+    voice = spectra[:, 4:260]
+    power = np.exp(2 * voice)
     energy = power.sum(axis=1)
-    power = power[energy >= np.quantile(energy, 0.7)]
-    ordered = np.sort(power, axis=1)
+    ordered = np.sort(power[energy >= np.quantile(energy, 0.7)], axis=1)
     if np.quantile(ordered[:, :-8].sum(axis=1) / ordered.sum(axis=1), 0.75) < 1e-3:
         return "it holds tones, not speech"
     # From one sound to the next, speech changes the shape of its spectrum; noise and hum do not.
-    bands = np.log(power + 1e-5 * ordered[:, -1:]).reshape(len(power), -1, 16).mean(axis=2)
+    bands = voice[energy >= np.median(energy)].reshape(-1, 16, 16).mean(axis=2)
     shapes = bands - np.median(bands, axis=1, keepdims=True)
-    if np.abs(shapes - np.median(shapes, axis=0)).mean() * DECIBELS / 2 < 1.7:
+    if DECIBELS * np.abs(shapes - np.median(shapes, axis=0)).mean(axis=0).max() < _STEADY_DB:
         return "it holds a steady sound, not speech"
     return None
 

@@ -17,10 +17,10 @@ from .model import Posterior, Prior, Singles
 
 Indices = NDArray[np.intp]
 
-_BANDS = 12
+_BANDS = 6
 _RELAXED_ROUNDS = 3
 _MAX_ROUNDS = 30
-_MAX_E_ROUNDS = 8
+_MAX_E_ROUNDS = 5
 _STEPS_PER_ROUND = 4
 _MAX_SHIFT = 0.5
 _SHIFT_RIDGE = 0.001
@@ -103,7 +103,7 @@ class Optimiser:
         if start is None:
             for frames in _chunks(live):
                 mean = found.mean.take(frames, axis=1)
-                projected = self._log_weighted @ (spectra[frames] - self._log_bias).T
+                projected = self._projected(spectra[frames], self._log_bias)
                 _put(found, frames, self._relaxed(projected, mean).descend(self._alpha, mean)[0])
 
         for _ in range(_MAX_E_ROUNDS):
@@ -129,7 +129,7 @@ class Optimiser:
         spectra = spectra[frames]
 
         posterior = self._flat(len(spectra))
-        projected = self._log_weighted @ (spectra - centre).T
+        projected = self._projected(spectra, centre)
         for _ in range(_RELAXED_ROUNDS):
             usual = self._log_hessian @ (posterior.mean @ shares)
             quadratic = self._relaxed(projected + usual[:, None], posterior.mean)
@@ -159,6 +159,9 @@ class Optimiser:
     def _flat(self, frames: int) -> Posterior:
         ones = np.ones((len(self._alpha), frames), np.float32)
         return Posterior(ones, ones.copy())
+
+    def _projected(self, spectra: Singles, offset: Singles) -> Singles:
+        return np.asarray(self._log_weighted @ spectra.T - (self._log_weighted @ offset)[:, None])
 
     def _relaxed(self, projected: Singles, mean: Singles) -> _Quadratic:
         slope = self._log_hessian @ mean - projected

@@ -18,7 +18,7 @@ _WIDTH = (0,) * LANES
 _MAX_EXPONENT = np.float32(8)
 _RIDGE = 0.01
 _LEAST_SHARE = 0.25  # Of a mean, after one step.
-_SETTLED_NATS = 0.002
+_SETTLED_NATS = 0.02
 _MAX_PINNINGS = 4
 _STIFFNESS = 100
 _TOLERATED_MISFIT = 1
@@ -53,18 +53,23 @@ def descend(
     for block in range(len(mean)):
         means, slopes = mean[block], slope[block]
         _mix(matrices, weights[block], hessian)
-        for _ in range(rounds):
+        for left in range(rounds - 1, -1, -1):
             _newton(alpha, hessian, slopes, means, shape[block], gradient, bend, factor, step)
             gain = _get(means, 0) * 0
             for i in range(size):
                 gain = gain + _get(step, i) * _get(gradient, i) * 0.5
-                taken = min(_get(step, i), _get(means, i) * (1 - _LEAST_SHARE))
-                _set(means, i, _get(means, i) - taken)
-                for j in range(size):
-                    _set(slopes, j, _get(slopes, j) - _get(hessian, _at(i, j)) * taken)
+                _set(step, i, min(_get(step, i), _get(means, i) * (1 - _LEAST_SHARE)))
+                _set(means, i, _get(means, i) - _get(step, i))
             _set(gains[block], 0, _get(gains[block], 0) + gain)
-            if total(max(gain - _SETTLED_NATS, 0)) == 0:
+            if left == 0 or total(max(gain - _SETTLED_NATS, 0)) == 0:
                 break
+            for i in range(size):
+                row, taken = _at(i, 0), _get(step, i)
+                rest = _get(slopes, i) - _get(hessian, row + i) * taken
+                for j in range(i):
+                    rest = rest - _get(hessian, row + j) * _get(step, j)
+                    _set(slopes, j, _get(slopes, j) - _get(hessian, row + j) * taken)
+                _set(slopes, i, rest)
 
 
 @kernel
@@ -94,7 +99,7 @@ def eliminate(
         _newton(alpha, hessian, slopes, mean[block], shape[block], gradient, bends, factors, steps)
         share = _get(shares[block], 0)
         for i in range(size):
-            pull = _get(gradient, i) - _get(slopes, i) - _get(bends, i) * _get(steps, i)
+            pull = _get(gradient, i) - _get(bends, i) * _get(steps, i)
             _set(vector, i, _get(vector, i) + share * pull)
             for j in range(i, size):
                 _set(column, j, _get(bends, i) * int(j == i))
