@@ -17,12 +17,13 @@ def solve_channels(
     kernel: Callable[..., None], problems: Sequence[Floats], *constants: object
 ) -> tuple[Floats, Floats]:
     """Call ``kernel(mean_u, var_u, mean_v, var_v, u, v, *constants)`` on flat arrays."""
-    shape, size = problems[0].shape, problems[0].size
-    if any(array.shape != shape for array in problems):
+    mean_u, var_u, mean_v, var_v = problems
+    shape, size = mean_u.shape, mean_u.size
+    if not shape == var_u.shape == mean_v.shape == var_v.shape:
         raise ValueError(f"the means and variances differ in shape: {[a.shape for a in problems]}")
     flat = [np.asarray(array, np.float32).ravel() for array in problems]
     if size % len(VECTOR):
         flat = [np.resize(array, size + -size % len(VECTOR)) for array in flat]
-    u, v = np.empty_like(flat[0]), np.empty_like(flat[0])
+    u, v = np.empty(len(flat[0]), np.float32), np.empty(len(flat[0]), np.float32)
     kernel(*flat, u, v, *constants)
     return u[:size].reshape(shape), v[:size].reshape(shape)

@@ -66,8 +66,12 @@ def judge(
     summed: bool,
     scores: Floats,
     clean: Floats,
-) -> None:
-    """Score each token's solutions, and estimate its clean frame by subproblem (5)."""
+    next_echoes: Floats,
+) -> float:
+    """Score each token's solutions, estimate its clean frame by subproblem (5), and echo that.
+
+    It returns the sum of the scores, which shows at once whether any is not finite.
+    """
     count = gaussians.shape[1]
     for token in range(len(lanes)):
         lane, state = lanes[token], states[token]
@@ -100,6 +104,8 @@ def judge(
                 peak = max(score, peak)
         scores[token] = peak if count == 1 else peak + np.log(mass)
         store(clean, (token,), estimate)
+    _reverberate(bands, rooms, lanes, parents, clean, echoes, next_echoes)
+    return float(scores.sum())
 
 
 @inline
@@ -110,8 +116,8 @@ def _spread_along_curve(u: Row, var_u: Row, var_v: Row) -> Row:
     return direct * direct * var_u + echo * echo * var_v
 
 
-@kernel
-def reverberate(
+@inline
+def _reverberate(
     bands: Width,
     rooms: Floats,
     lanes: Indices,

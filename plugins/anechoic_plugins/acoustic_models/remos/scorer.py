@@ -60,14 +60,13 @@ class Scorer:
         kernels.pose(bands, gaussians, rooms, frames, *tokens, echoes, problems)
         u, v = _solve(scoring.solver, problems)
         scores, clean = np.empty(count, np.float32), np.empty((count, len(bands)), np.float32)
-        kernels.judge(
+        self._echoes = np.empty((count, scoring.exact_delays + 1, len(bands)), np.float32)
+        total = kernels.judge(
             *(bands, gaussians, self._log_weights, rooms, frames, *tokens, echoes),
-            *(u, v, scoring.summed, scores, clean),
+            *(u, v, scoring.summed, scores, clean, self._echoes),
         )
-        if not math.isfinite(np.add.reduce(scores)):
+        if not math.isfinite(total):
             raise AnechoicError(f"the solver {scoring.solver.label} returned NaN or infinity")
-        self._echoes = np.empty((count, *echoes.shape[1:]), np.float32)
-        kernels.reverberate(bands, rooms, tokens.lane, tokens.parent, clean, echoes, self._echoes)
         return scores, clean
 
 
