@@ -25,5 +25,5 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --editable ".[$*]"
+	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@
