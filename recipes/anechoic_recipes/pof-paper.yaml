@@ -21,9 +21,12 @@ conditions:
     metrics: filter_error
 systems:
   input: {enhancer: none}
-  baseline: {enhancer: {name: spectral-average, phase: zero}}
-  pof: {enhancer: {name: pof, phase: zero}}
-  oracle: {enhancer: {name: oracle, phase: zero}}
+  baseline:
+    enhancer:
+      name: spectral-average
+      <<: &papers-filter {phase: zero, max_gain: 60, spare_noise: false}
+  pof: {enhancer: {name: pof, <<: *papers-filter}}
+  oracle: {enhancer: {name: oracle, <<: *papers-filter}}
 metrics:
   - {name: cd, preset: pof_paper}
   - {name: llr, preset: pof_paper}

@@ -61,7 +61,7 @@ def test_auto_removes_long_reverberation_and_says_how_long(real_speech):
 
 
 def test_the_oracle_at_minimum_phase_restores_the_waveform(speech, coloured):
-    oracle = Enhancer.create("oracle", max_gain=40)
+    oracle = Enhancer.create("oracle", max_gain=40, spare_noise=False)
     restored = enhance(coloured, method=oracle, clean=speech).samples
     assert np.corrcoef(restored, speech)[0, 1] > 0.98 > 0.7 > np.corrcoef(coloured, speech)[0, 1]
     with pytest.raises(AnechoicError, match="needs the clean recording"):
@@ -89,6 +89,15 @@ def test_a_dead_band_is_not_raised(method, hiss, speech):
     result = enhance(narrow, method=method).samples
     hertz, (after, before) = signal.welch(np.stack([result, narrow]), 16000, nperseg=1024)
     assert after[hertz > 4400].sum() < 1.3 * before[hertz > 4400].sum() + 1e-9 * before.sum()
+
+
+def test_the_papers_filter_does_raise_noise(coloured):
+    noisy = coloured + 0.003 * noise(len(coloured))
+    spared, raised = (
+        enhance(noisy, method=Enhancer.create("oracle", spare_noise=spare), clean=np.diff(noisy))
+        for spare in (True, False)
+    )
+    assert raised.samples[:1500].std() > 1.5 * spared.samples[:1500].std()
 
 
 def with_pause(samples, pause):

@@ -36,12 +36,15 @@ class Equaliser(Enhancer):
     """The phase of the inverse filter. The paper's is zero; most devices have minimum phase."""
     max_gain: Annotated[float, AfterTraining] = Field(default=15, ge=0, le=60)
     """The most by which a band is raised or lowered, in dB."""
+    spare_noise: Annotated[bool, AfterTraining] = True
+    """Whether noisy and dead bands are raised less, or not at all. The paper raises them all."""
 
     def inverse(self, coloration: Floats, spectra: Samples) -> Correction:
         """The correction for a `coloration` in dB, of the speech whose log `spectra` are given."""
         centred = np.asarray(coloration - coloration[SPEECH_BAND].mean(), np.float32)
-        gains = inverse_gains(centred, spectra, self.max_gain)
-        return Equalisation(centred, gains, self.phase, self.max_gain)
+        gains = inverse_gains(centred, spectra, self.max_gain, spare_noise=self.spare_noise)
+        options = {name: getattr(self, name) for name in Equaliser.model_fields}
+        return Equalisation(centred, gains, self.phase, SavedFilter(**options))
 
 
 class Decoloration(Equaliser):

@@ -36,7 +36,8 @@ class Equalisation(Correction):
     gains: Doubles
     """In dB, at `FREQUENCIES`."""
     phase: Phase
-    max_gain: float
+    replay: Enhancer
+    """The enhancer that makes the same correction from a saved `estimate`."""
 
     @property
     def coloration(self) -> Floats:
@@ -60,8 +61,7 @@ class Equalisation(Correction):
         return convolved(recording.blocks(), taps, delay=delay, length=recording.length)
 
     def as_model(self) -> Model[Enhancer]:
-        saved = Enhancer.create("filter", phase=self.phase, max_gain=self.max_gain)
-        return Model(saved, {"coloration": self.estimate})
+        return Model(self.replay, {"coloration": self.estimate})
 
 
 def depth(coloration: Floats) -> float:
@@ -69,11 +69,13 @@ def depth(coloration: Floats) -> float:
     return float(coloration[SPEECH_BAND].std())
 
 
-def inverse_gains(coloration: Floats, spectra: Samples, max_gain: float) -> Doubles:
-    """The gains in dB that undo `coloration` as far as is safe, and keep the power of `spectra`."""
+def inverse_gains(
+    coloration: Floats, spectra: Samples, max_gain: float, *, spare_noise: bool
+) -> Doubles:
+    """The gains in dB that undo `coloration` within the limits, and keep the power of `spectra`."""
     audible = np.interp(FREQUENCIES, _RUMBLE_HZ, (0, 1))
     power = np.exp(2 * spectra).mean(axis=0, dtype=float)
-    ceiling = np.clip(_headroom(spectra, power.mean()), 0, max_gain)
+    ceiling = _headroom(spectra, power.mean()).clip(0, max_gain) if spare_noise else max_gain
     low, high = float(coloration.min()) - max_gain, float(coloration.max()) + max_gain
     for _ in range(16):  # The limits depend on the level, so bisection finds it.
         level = (low + high) / 2

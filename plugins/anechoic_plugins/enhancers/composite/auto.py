@@ -16,6 +16,7 @@ from anechoic import (
     Unchanged,
     default,
 )
+from anechoic_plugins.enhancers.coloration.decoloration import Equaliser
 from anechoic_plugins.enhancers.coloration.equaliser import depth
 from anechoic_plugins.enhancers.coloration.spectra import HOP, speech_spectra, why_not_speech
 
@@ -23,6 +24,8 @@ from .chain import Corrected, both
 from .excerpt import excerpt
 
 _ENOUGH_FRAMES = 6 * SAMPLE_RATE / HOP
+# After dereverberation, undoing all of the estimate distorts more than undoing most of it.
+_TRUST_IN_ROOMS = 0.8
 
 
 class Auto(Enhancer):
@@ -61,4 +64,11 @@ class Auto(Enhancer):
         if second.coloration is not None and depth(second.coloration) < least:
             found = {"coloration": second.findings["coloration"]}
             second = Unchanged("the coloration is too slight to be sure of", found)
+        elif (
+            second.coloration is not None
+            and isinstance(self.decoloration, Equaliser)
+            and not isinstance(first, Unchanged)
+        ):
+            trusted = _TRUST_IN_ROOMS * second.coloration
+            second = self.decoloration.inverse(trusted, speech_spectra(between))
         return both(first, second, between)
