@@ -92,12 +92,13 @@ class Peers:
 
 def main(clips: int = 6) -> None:
     anechoic.register(Peers())
-    systems = ["none", "nara-wpe", "matchering", "dereverb", "auto"]
+    systems = ["none", "nara-wpe", "wpe", "matchering", "dereverb", "auto"]
     recipe = {
         "extends": "enhancers",
         "data": {"limit": clips},
         "systems": {
             "nara-wpe": {"enhancer": "nara-wpe", "conditions": CONDITIONS[2:]},
+            "wpe": {"conditions": CONDITIONS[2:]},
             "matchering": {"enhancer": "matchering"},
         },
         "metrics": METRICS,
