@@ -50,11 +50,11 @@ class Tdnn(AcousticModel):
     """Other voices, such as synthetic ones, that give a quarter of the training examples."""
     homophones: dict[str, str] = default({"o": "oh"})
     """Words outside the vocabulary that sound like one inside, and so are more examples of it."""
-    width: int = Field(128, ge=1, le=2048)
+    width: int = Field(default=128, ge=1, le=2048)
     """The channels of each layer."""
     dilations: tuple[Annotated[int, Field(ge=1, le=64)], ...] = (1, 2, 3, 4, 2, 1)
     """One layer for each: how many 30 ms frames it looks ahead and back."""
-    steps: int = Field(4000, ge=1)
+    steps: int = Field(default=4000, ge=1)
     """Steps of training, each on 38 s of speech."""
     word_penalty: Annotated[float, AfterTraining] = 0.0
     """The cost of each word in nats. Raise it against insertions."""

@@ -1,5 +1,7 @@
 """Decoding with the network's scores."""
 
+import functools
+import statistics
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -21,6 +23,9 @@ from anechoic_plugins.neural.network import Network
 
 # Nats a frame. The network knows that pauses are common, which would cost it the faint words.
 _PAUSE_PENALTY = 0.8
+# Nats a word, by the median seconds a word. Fast speech swallows its short words, while
+# slow speech has sounds to spare that would pass for them.
+_WORD_BONUS = {0.35: 5.0, 0.5: 0.0}
 _HELD = 4  # Output frames. More change no word.
 
 
@@ -34,7 +39,8 @@ class TdnnRecognizer(Recognizer):
         self._states = int(parameters["states"])
         lengths = np.array([2] + [self._states] * len(self.vocabulary), np.int32)
         self_loops = np.full(lengths.sum(), 0.5, np.float32)
-        self._words = Lexicon((SILENCE, *self.vocabulary), lengths, self_loops).loop(word_penalty)
+        lexicon = Lexicon((SILENCE, *self.vocabulary), lengths, self_loops)
+        self._loop = functools.cache(lambda bonus: lexicon.loop(word_penalty - bonus))
         # Both states of silence share the label of a pause.
         self._labels = np.array([PAUSE, *range(lengths.sum() - 1)])
 
@@ -45,15 +51,27 @@ class TdnnRecognizer(Recognizer):
         logits = self._logits(samples)
         scores = logits[:, self._labels]
         scores[:, self._labels == PAUSE] -= _PAUSE_PENALTY
-        path = best_path(self._words, scores)
+        spans = self._search(scores, bonus=0)
+        if bonus := self._bonus([stop - start for _, start, stop in spans]):
+            spans = self._search(scores, bonus)
         duration = len(samples) / SAMPLE_RATE
-        for word, *span in self._words.spans(path):
-            if word != SILENCE:
-                start, end = (
-                    min(max((frame * self._network.stride - MARGIN) / FRAME_RATE, 0), duration)
-                    for frame in span
-                )
-                yield Word(word, start, end, self._confidence(word, logits[slice(*span)]))
+        for word, *span in spans:
+            start, end = (
+                min(max((frame * self._network.stride - MARGIN) / FRAME_RATE, 0), duration)
+                for frame in span
+            )
+            yield Word(word, start, end, self._confidence(word, logits[slice(*span)]))
+
+    def _search(self, scores: Floats, bonus: int) -> list[tuple[str, int, int]]:
+        loop = self._loop(bonus)
+        return [span for span in loop.spans(best_path(loop, scores)) if span[0] != SILENCE]
+
+    def _bonus(self, lengths: Sequence[int]) -> int:
+        """What each word earns at the pace of words of these lengths. One word has no pace."""
+        if len(lengths) < 2:
+            return 0
+        seconds = statistics.median(lengths) * self._network.stride / FRAME_RATE
+        return round(np.interp(seconds, list(_WORD_BONUS), list(_WORD_BONUS.values())))
 
     def _logits(self, samples: Samples) -> Floats:
         # Holding the silent margins makes a signal score as it would amid more silence.
