@@ -16,7 +16,7 @@ def noise(length):
 
 @given(st.integers(1, 3000), CUTS, st.sampled_from([8000, 16000, 22050, 44100]))
 def test_the_inverse_gives_the_signal_back_however_it_is_cut(length, cuts, rate):
-    samples, transform = noise(length), Stft(128, 32).at(rate)
+    samples, transform = noise(length), Stft(16, 4).at(rate)
     blocks = transform.inverse(transform.forward(np.split(samples, cuts)), length)
     np.testing.assert_allclose(np.concatenate(list(blocks)), samples, atol=1e-5)
 

@@ -6,6 +6,7 @@ Audio blocks are ``(samples, channels)``; spectra are ``(frames, channels, bins)
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 from anechoic import SAMPLE_RATE, Floats, Samples
 
 Spectra = NDArray[np.complex64]
+
+_FRAMES_AT_ONCE = 256  # Whatever takes the samples next makes its own copies of each block.
 
 
 def framed(blocks: Iterable[Samples], size: int, hop: int) -> Iterator[Samples]:
@@ -70,7 +73,8 @@ class Stft:
         """Yield the `length` samples whose transform is nearest to `spectra`."""
         window = hann(self.size)
         window /= np.tile((window**2).reshape(-1, self.hop).sum(axis=0), self.size // self.hop)
-        frames = (_irfft(s, self.size) * window for s in spectra)
+        pieces = chain.from_iterable(map(_in_pieces, spectra))
+        frames = (_irfft(piece, self.size) * window for piece in pieces)
         return _cut(_overlap_added(frames, self.hop), self.size - self.hop, length)
 
 
@@ -99,6 +103,12 @@ def _padded(blocks: Iterable[Samples], before: int, after: int) -> Iterator[Samp
             held = block
     if held is not None:
         yield np.pad(held, [(0, after), (0, 0)])
+
+
+def _in_pieces(batch: Spectra) -> Iterator[Spectra]:
+    """Copies, so that no piece keeps a large batch alive."""
+    for start in range(0, len(batch), _FRAMES_AT_ONCE):
+        yield batch[start : start + _FRAMES_AT_ONCE].copy()
 
 
 def _overlap_added(batches: Iterable[Samples], hop: int) -> Iterator[Samples]:
