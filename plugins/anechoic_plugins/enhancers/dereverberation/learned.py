@@ -81,8 +81,11 @@ class Dereverb(Enhancer):
 
     def _process(self, network: Network, frames: Spectra, rate: int) -> Spectra:
         if self.taps:
-            frames = self._predicted_away(frames, _gains(network, frames, rate))
-        return np.asarray(frames * _gains(network, frames, rate)[:, None])
+            drier = self._predicted_away(frames, _gains(network, frames, rate))
+        else:
+            drier = frames.copy()
+        drier *= _gains(network, drier, rate)[:, None]
+        return drier
 
     def _predicted_away(self, frames: Spectra, gains: Floats) -> Spectra:
         speech = frames[..., SPEECH_BINS]

@@ -61,6 +61,7 @@ class Dereverberation(Correction):
             processed *= glide[:, None, None]
             processed[..., _OFFSET_BINS] = frames[stretch, :, _OFFSET_BINS]
             yield processed
+            del frames, processed  # Or they stay beside the next stretch.
 
     def _around_silence(self, frames: Spectra, rate: int) -> Spectra:
         """Leave digital silence out: no room makes it, and it would outweigh all other frames."""
