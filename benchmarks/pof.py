@@ -67,8 +67,12 @@ def show(title: str, value: float) -> None:
     print(f"{title:58}{value:12.4g}", flush=True)
 
 
-def optimiser(clips: list[np.ndarray]) -> None:
-    prior = prior_of(anechoic.Enhancer.create("pof").bundled())
+def optimiser(clips: list[np.ndarray], *, as_in_paper: bool) -> None:
+    pof = anechoic.Enhancer.create("pof")
+    prior = prior_of(pof.bundled())
+    if as_in_paper:
+        prior = dataclasses.replace(prior, gamma=prior.gamma / np.float32(pof.bin_weight))
+    print(f"bin_weight {1 if as_in_paper else pof.bin_weight}")
     fast, rows = inference.Optimiser(prior), []
     for spectra in map(clip_spectra, clips):
         coloration = fast.coloration(spectra)
@@ -112,7 +116,8 @@ def main() -> None:
         device.apply(clip, anechoic.Draw("", 5 * index, np.random.default_rng(0), data))
         for index, clip in enumerate([clip for clip in tested if len(clip) == SAMPLES][:CLIPS])
     ]
-    optimiser(clips)
+    optimiser(clips, as_in_paper=True)
+    optimiser(clips, as_in_paper=False)
     decoloration(clips)
     training(utterances[1::4])
 

@@ -25,7 +25,7 @@ systems:
     enhancer:
       name: spectral-average
       <<: &papers-filter {phase: zero, max_gain: 60, spare_noise: false}
-  pof: {enhancer: {name: pof, <<: *papers-filter}}
+  pof: {enhancer: {name: pof, bin_weight: 1, <<: *papers-filter}}
   oracle: {enhancer: {name: oracle, <<: *papers-filter}}
 metrics:
   - {name: cd, preset: pof_paper}

@@ -22,12 +22,14 @@ class ProductOfFilters(Decoloration):
 
     filters: int = Field(default=30, ge=1, le=100)
     """The number of filters in the model of clean speech: the paper's L."""
+    bin_weight: float = Field(default=0.35, ge=0.05, le=1)
+    """What a bin's evidence counts for, as neighbours are not independent. The paper's is 1."""
 
     def fit(self, training: Training) -> Parameters:
         from .pof.training import train
 
         clips = [clip_spectra(clip) for clip in training_clips(training)]
-        prior, speaker = train(clips, self.filters, seed=training.seed)
+        prior, speaker = train(clips, self.filters, self.bin_weight, seed=training.seed)
         return {**vars(prior), "average_speaker": speaker}
 
     def estimate(self, spectra: Samples, parameters: Parameters) -> Floats:

@@ -13,8 +13,6 @@ from anechoic import (
     Corpus,
     Enhancer,
     Model,
-    Parameters,
-    Trainable,
     Training,
     Utterance,
     data_folder,
@@ -24,13 +22,6 @@ from .decoloration import BUNDLED
 
 _FOLDS = 4
 _MODELS = ["spectral-average", "mean-log", "pof", "pof-refined"]
-
-
-class _OnBundled(Training):
-    """A model that builds on another takes the bundled one, which is rebuilt before it."""
-
-    def fit(self, component: Trainable) -> Parameters:
-        return component.bundled()
 
 
 def training_speech(corpus: str, data: Path) -> list[Utterance]:
@@ -46,9 +37,7 @@ def rebuild(
 ) -> None:
     """Train the bundled models of coloration, and put them in the installed package."""
     folder = data_folder(data)
-    training = _OnBundled(
-        [*training_speech("an4", folder), *training_speech("librispeech", folder)]
-    )
+    training = Training([*training_speech("an4", folder), *training_speech("librispeech", folder)])
     for name in names or _MODELS:
         enhancer = Enhancer.create(name)
         Model(enhancer, enhancer.fit(training)).save(BUNDLED / f"{name}.npz")

@@ -19,11 +19,17 @@ _ROUNDS = 25
 _QUIET_QUANTILE = 0.03
 
 
-def train(clips: Sequence[Singles], filters: int, *, seed: int = 0) -> tuple[Prior, Singles]:
-    """Fit a prior to the spectra of `clips`, and return it with the average speaker's h."""
+def train(
+    clips: Sequence[Singles], filters: int, bin_weight: float, *, seed: int = 0
+) -> tuple[Prior, Singles]:
+    """Fit a prior to the spectra of `clips`, and return it with the average speaker's h.
+
+    Scaling γ by `bin_weight` raises the likelihood of the activations to that power.
+    """
     spectra = np.concatenate(clips)
     chosen = np.random.default_rng(seed).permutation(len(spectra))[:_FRAMES]
     prior, _ = fit(spectra[chosen], filters, seed=seed)
+    prior = Prior(prior.filters, prior.alpha, prior.gamma * np.float32(bin_weight))
     optimiser = Optimiser(prior)
     return prior, np.mean([optimiser.coloration(clip) for clip in clips], axis=0)
 

@@ -25,7 +25,7 @@ class RefinedProductOfFilters(Decoloration):
         from ..pof.inference import Optimiser
         from .learning import learn
 
-        pof = training.fit(ProductOfFilters())
+        pof = training.fit(ProductOfFilters(bin_weight=1))
         optimiser = Optimiser(prior_of(pof))
         learnt = learn(training_clips(training), optimiser, steps=self.steps, seed=training.seed)
         return {"pof": pof, **learnt}
