@@ -1,5 +1,6 @@
 """OpenAI's Whisper through transformers, allowed to write only the task's words."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -36,18 +37,22 @@ class Whisper(Pretrained):
         return _Transcriber(self.model, tuple(parameters["vocabulary"].tolist()))
 
 
+@functools.lru_cache(maxsize=1)
+def _load(name: str) -> tuple[Any, Any]:
+    transformers = import_extra("transformers", extra="whisper")
+    try:
+        processor = transformers.WhisperProcessor.from_pretrained(name)
+        network = transformers.WhisperForConditionalGeneration
+        return processor, network.from_pretrained(name, use_safetensors=True)
+    except (OSError, ValueError) as error:
+        raise AnechoicError(f"cannot load the Whisper model {name}: {error}") from error
+
+
 class _Transcriber(Recognizer):
     def __init__(self, name: str, vocabulary: tuple[str, ...]) -> None:
         self.vocabulary = vocabulary
         self._torch = import_extra("torch", extra="whisper")
-        transformers = import_extra("transformers", extra="whisper")
-        try:
-            self._processor = transformers.WhisperProcessor.from_pretrained(name)
-            self._model = transformers.WhisperForConditionalGeneration.from_pretrained(
-                name, use_safetensors=True
-            )
-        except (OSError, ValueError) as error:
-            raise AnechoicError(f"cannot load the Whisper model {name}: {error}") from error
+        self._processor, self._model = _load(name)
         tokenizer = self._processor.tokenizer
         task = ["<|en|>", "<|transcribe|>"] if self._model.generation_config.is_multilingual else []
         self._prompt = tuple(

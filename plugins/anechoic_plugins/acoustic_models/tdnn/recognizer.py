@@ -55,12 +55,14 @@ class TdnnRecognizer(Recognizer):
         if bonus := self._bonus([stop - start for _, start, stop in spans]):
             spans = self._search(scores, bonus)
         duration = len(samples) / SAMPLE_RATE
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        probabilities = odds / odds.sum(axis=1, keepdims=True)
         for word, *span in spans:
             start, end = (
                 min(max((frame * self._network.stride - MARGIN) / FRAME_RATE, 0), duration)
                 for frame in span
             )
-            yield Word(word, start, end, self._confidence(word, logits[slice(*span)]))
+            yield Word(word, start, end, self._confidence(word, probabilities[slice(*span)]))
 
     def _search(self, scores: Floats, bonus: int) -> list[tuple[str, int, int]]:
         loop = self._loop(bonus)
@@ -79,9 +81,8 @@ class TdnnRecognizer(Recognizer):
         held = frames.take(np.arange(-added, len(frames) + added), axis=0, mode="clip")
         return self._network(held)[_HELD:-_HELD]
 
-    def _confidence(self, word: str, logits: Floats) -> float:
+    def _confidence(self, word: str, probabilities: Floats) -> float:
         """The word's share of the probability that the network gives to all words in its frames."""
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        totals = (1 / odds.sum(axis=1)) @ odds
+        totals = probabilities.sum(axis=0)
         first = 1 + self.vocabulary.index(word) * self._states
         return float(totals[first : first + self._states].sum() / (totals[1:].sum() + 1e-30))
