@@ -28,7 +28,9 @@ for module in (recognize, enhance, score, run, plugins, data):
 def main() -> None:
     """Run a command; an error that the user can act on becomes a message and exit status 1."""
     logging.basicConfig(format="%(message)s")
-    atexit.register(gc.freeze)  # Spares the exit a search for garbage among all imported objects.
+    # Searching all imported objects for garbage would take a third of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     try:
