@@ -32,6 +32,15 @@ def default(spec: Any) -> Any:
     return Field(default=spec, validate_default=True)
 
 
+def faults_of(error: ValidationError) -> str:
+    """What is wrong with a component's options, on one line."""
+    faults = (
+        (".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, "))
+        for fault in error.errors()
+    )
+    return "; ".join(f"{option}: {message}" if option else message for option, message in faults)
+
+
 class Component(BaseModel):
     """A swappable part. Its fields are its options, and their docstrings document them.
 
@@ -58,8 +67,7 @@ class Component(BaseModel):
         try:
             return cls.from_spec({**options, "name": name})
         except ValidationError as error:
-            faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
-            raise AnechoicError(f"{name}: {'; '.join(faults)}") from None
+            raise AnechoicError(f"{name}: {faults_of(error)}") from None
         except ValueError as error:
             raise AnechoicError(str(error)) from None
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
+from anechoic.component import faults_of
 from anechoic.contracts.training import Parameters, Trainable
 from anechoic.errors import AnechoicError
 from anechoic.files import atomically
@@ -58,7 +59,7 @@ def load_model(path: Path | str, kind: type[Kind]) -> Model[Kind]:
     try:
         return Model(kind.from_spec(spec), parameters)
     except ValidationError as error:
-        cause = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        cause = faults_of(error)
     except ValueError as error:
         cause = str(error)
     raise AnechoicError(f"{path}: does not suit the installed plugins: {cause}")

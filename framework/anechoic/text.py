@@ -1,9 +1,10 @@
 """One form for the words of any language, so that equal words compare equal."""
 
+import re
 import unicodedata
 
-_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´", "'"))
-_SPOKEN_MARKS = "#%&@"
+_APOSTROPHE = re.compile("[’‘ʼ`´]")
+_MARK = re.compile(r"[^\w #%&@]|_")
 _INSIDE_NUMBERS = ".,:/"
 
 
@@ -13,16 +14,16 @@ def normalise_words(text: str) -> tuple[str, ...]:
     Accents stay, since they tell words apart. So do symbols such as ``%``, an apostrophe inside
     a word and the marks inside a number.
     """
-    lowered = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
-    # Turkish İ folds to an i with a second dot; soft hyphens and the like are invisible.
-    visible = [c for c in lowered.replace("i\u0307", "i") if unicodedata.category(c) != "Cf"]
-    padded = f" {unicodedata.normalize('NFC', ''.join(visible))} "
-    return tuple("".join(map(_kept, padded, padded[1:], padded[2:])).split())
+    text = unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", text)).casefold()
+    text = text.replace("i\u0307", "i")  # Turkish İ folds to an i with a second dot.
+    if not text.isprintable():  # Soft hyphens and the like are invisible.
+        text = "".join(c for c in text if unicodedata.category(c) != "Cf")
+    return tuple(_MARK.sub(_kept, f" {unicodedata.normalize('NFC', text)} ").split())
 
 
-def _kept(before: str, character: str, after: str) -> str:
-    category = unicodedata.category(character)
-    if character in _SPOKEN_MARKS or not category.startswith(("P", "Cc")):
+def _kept(mark: re.Match[str]) -> str:
+    before, character, after = mark.string[mark.start() - 1 : mark.end() + 1]
+    if not unicodedata.category(character).startswith(("P", "Cc")):
         return character
     in_word = character == "'" and before.isalnum() and after.isalnum()
     in_number = character in _INSIDE_NUMBERS and before.isdigit() and after.isdigit()
