@@ -22,7 +22,7 @@ def normalise_words(text: str) -> tuple[str, ...]:
 
 
 def _kept(mark: re.Match[str]) -> str:
-    before, character, after = mark.string[mark.start() - 1 : mark.end() + 1]
+    before, character, after = mark.string[mark.start() - 1], mark[0], mark.string[mark.end()]
     if not unicodedata.category(character).startswith(("P", "Cc")):
         return character
     in_word = character == "'" and before.isalnum() and after.isalnum()
