@@ -1,12 +1,17 @@
 """Describes components and their options, from their code."""
 
+import ast
+import functools
 import inspect
+import itertools
 import json
+import textwrap
 import types
 import typing
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
@@ -57,19 +62,50 @@ def summary(documented: object) -> str:
     return " ".join(inspect.cleandoc(documented.__doc__ or "").partition("\n\n")[0].split())
 
 
+def meanings(model: type[BaseModel]) -> dict[str, str]:
+    """The docstring under each option. One that a subclass restates without any keeps its base's.
+
+    pydantic can collect these itself, but reads every class's source at import to do so, which
+    would take a sixth of a short command's time.
+    """
+    found: dict[str, str] = {}
+    for base in reversed(model.__mro__):
+        if base not in Component.__mro__:
+            found |= _attribute_docstrings(base)
+    return {
+        name: " ".join((field.description or found.get(name, "")).split())
+        for name, field in model.model_fields.items()
+    }
+
+
+@functools.cache
+def _attribute_docstrings(cls: type) -> dict[str, str]:
+    try:
+        [definition] = ast.parse(textwrap.dedent(inspect.getsource(cls))).body
+    except (OSError, TypeError, SyntaxError):  # It was typed into a notebook, or made by a call.
+        return {}
+    docstrings = {}
+    for pair in itertools.pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(ast.Constant(value=str(text))):
+                docstrings[name] = text
+    return docstrings
+
+
 def describe(offer: Offer) -> Entry:
     component = offer.component
+    fields = component.model_fields
     return Entry(
         component.kind,
         component.name,
         offer.plugin,
         summary(component),
         inspect.cleandoc(component.__doc__ or ""),
-        tuple(_option(name, field) for name, field in component.model_fields.items()),
+        tuple(_option(name, fields[name], text) for name, text in meanings(component).items()),
     )
 
 
-def _option(name: str, field: FieldInfo) -> Option:
+def _option(name: str, field: FieldInfo, meaning: str) -> Option:
     default = None if field.is_required() else field.get_default(call_default_factory=True)
     if isinstance(default, Component):
         default = default.spec()
@@ -78,7 +114,7 @@ def _option(name: str, field: FieldInfo) -> Option:
         _type_name(field.annotation) + _bounds(field.metadata),
         field.is_required(),
         to_jsonable_python(default, fallback=str),
-        " ".join((field.description or "").split()),
+        meaning,
     )
 
 

@@ -48,13 +48,7 @@ class Component(BaseModel):
     whose type is a kind of component, such as ``solver: Solver``, takes either form.
     """
 
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        use_attribute_docstrings=True,
-        defer_build=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     kind: ClassVar[str]
     name: ClassVar[str]

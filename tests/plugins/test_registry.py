@@ -206,6 +206,15 @@ def test_the_command_describes_options_and_keeps_text_as_text(cli, file):
     assert " ".join(lines[-1].split()) == "steps integer 3 [bold]How[/] :smile: hard it tries."
 
 
+def test_an_option_with_a_new_default_keeps_its_meaning(cli, file):
+    keener = 'class Keener(Mine):\n    name = "keener"\n    steps: int = 9\n'
+    file.write_text(PLUGIN.replace("[Mine]", "[Keener]") + keener)
+    [entry] = json.loads(cli("plugins", "keener", "--load", file, "--json").stdout)
+    assert [(o["default"], o["description"]) for o in entry["options"]] == [
+        (9, "How hard it tries.")
+    ]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -298,6 +298,7 @@ def test_the_schema_knows_the_installed_components_and_their_options(cli, valida
     def accepts(model):
         return validator.is_valid({"systems": {"a": {"model": model}}})
 
+    assert "speakers" in validator.schema["$defs"]["Data"]["properties"]["folds"]["description"]
     assert accepts("hmm")
     assert accepts({"name": "hmm", "states": 8, "features": "mfcc"})
     assert not accepts("hm")

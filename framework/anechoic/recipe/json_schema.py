@@ -6,9 +6,10 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from anechoic.catalogue import meanings, summary
 from anechoic.component import Component
 from anechoic.hookspecs import HOOKS
-from anechoic.recipe.model import Recipe
+from anechoic.recipe.model import Condition, Data, Recipe, System
 from anechoic.registry import registry
 
 _SWEEPS = {
@@ -20,13 +21,17 @@ _SWEEPS = {
 def json_schema() -> dict[str, Any]:
     """The schema. It requires no key, as a recipe that extends another may leave out any."""
     kinds = {kind.kind: registry().components(kind).values() for kind in HOOKS}
-    models: list[type[BaseModel]] = [Recipe, *itertools.chain(*kinds.values())]
+    models: list[type[BaseModel]] = [Recipe, Data, Condition, System]
+    models += itertools.chain(*kinds.values())
     references, schema = models_json_schema([(model, "validation") for model in models])
     definitions = schema["$defs"]
 
     def definition(model: Any) -> Any:
         return definitions[references[model, "validation"]["$ref"].rpartition("/")[2]]
 
+    for model in models:
+        for option, meaning in meanings(model).items():
+            definition(model)["properties"][option]["description"] = meaning
     for kind, components in kinds.items():
         for component in components:
             options = definition(component)
@@ -37,19 +42,17 @@ def json_schema() -> dict[str, Any]:
 
     recipe = definition(Recipe)
     recipe["properties"]["extends"] = {"type": "string", "description": "The recipe to change."}
-    for section in ("systems", "conditions"):
-        entries = recipe["properties"][section]
-        entry = entries["additionalProperties"]
+    for section, model in (("systems", System), ("conditions", Condition)):
         for mode, description in _SWEEPS.items():
-            sweep = {"type": "object", "description": description}
-            definitions[entry["$ref"].rpartition("/")[2]]["properties"][mode] = sweep
-        entries["additionalProperties"] = {"anyOf": [entry, {"type": "null"}]}
+            definition(model)["properties"][mode] = {"type": "object", "description": description}
+        entry_or_null = {"anyOf": [references[model, "validation"], {"type": "null"}]}
+        recipe["properties"][section]["additionalProperties"] = entry_or_null
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return dict(_as_written(dialect | references[Recipe, "validation"] | schema))
 
 
 def _name(component: type[Component]) -> dict[str, Any]:
-    description = {"description": (component.__doc__ or "").strip().partition("\n")[0]}
+    description = {"description": summary(component)}
     if component.number_option is None:
         return {"const": component.name, **description}
     stem = component.name.removesuffix("N")
