@@ -40,12 +40,13 @@ class Ledger:
         with _progress_bars() as bars:
             if left := Counter(fit.component.label for fit in self._fits_left(patient=False)):
                 bars.console.out("To train:", ", ".join(f"{n} × {of}" for of, n in left.items()))
-            training, testing = (
-                bars.add_task(name, total=len(planned), visible=bool(planned))
-                for name, planned in (("Training", self.plan.fits), ("Testing", self.plan.steps))
-            )
+            fits, steps = len(self.plan.fits), len(self.plan.steps)
+            training = bars.add_task("Training", total=fits, visible=fits > 0)
+            testing = bars.add_task("Testing", total=steps, visible=steps > 0, start=False)
 
             def show() -> None:
+                if len(self.fits) == fits:  # Until then, the tests mostly wait.
+                    bars.start_task(testing)
                 bars.update(training, completed=len(self.fits))
                 bars.update(testing, completed=len(self.steps))
 
