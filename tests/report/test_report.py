@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import anechoic
+from anechoic.experiment.folder import RunFolder
 from anechoic.registry import use_plugin_files
 from anechoic.report import comparisons, components, drawing, media, write_report
 from anechoic.report.misheard import align, misheard
@@ -99,14 +100,14 @@ def test_figures_are_saved_inside_the_folder(report):
 def test_a_second_report_draws_nothing_and_is_the_same(report, tmp_path, monkeypatch):
     out, results = report
     monkeypatch.delattr(drawing, "draw")
-    write_report(results, tmp_path / "report.html")
+    write_report(results, RunFolder(tmp_path))
     assert (tmp_path / "report.html").read_bytes() == (out / "report.html").read_bytes()
 
 
 def test_a_new_report_removes_the_figures_of_the_last_and_nothing_else(report, tmp_path):
-    write_report(report[1], tmp_path / "report.html")
+    shutil.copytree(report[0], tmp_path, dirs_exist_ok=True)
     (tmp_path / "figures/mine.pdf").touch()
-    write_report(run({"p": {"model": "parrot"}}), tmp_path / "report.html")
+    run({"p": {"model": "parrot"}}, tmp_path)
     assert [file.name for file in (tmp_path / "figures").iterdir()] == ["mine.pdf"]
 
 

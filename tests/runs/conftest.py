@@ -64,6 +64,6 @@ class Lab:
 def lab(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # The report has tests of its own, and drawing it would take most of the time of these.
-    monkeypatch.setattr("anechoic.report.write_report", lambda results, path: None)
+    monkeypatch.setattr("anechoic.report.write_report", lambda results, folder: None)
     yield Lab(tmp_path)
     use_plugin_files([])

@@ -45,7 +45,7 @@ def written():
     return files
 
 
-anechoic.report.write_report = lambda results, path: None
+anechoic.report.write_report = lambda results, folder: None
 run()
 expected = written()
 

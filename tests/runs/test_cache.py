@@ -96,6 +96,16 @@ def test_a_file_in_an_option_counts_by_its_content(lab):
         assert lab.work()["fit"] == fits
 
 
+def test_a_folder_in_an_option_counts_by_what_its_links_lead_to(lab):
+    for name in ("tables", "elsewhere"):
+        (lab.folder / name).mkdir()
+    (lab.folder / "tables/link").symlink_to(lab.folder / "elsewhere")
+    for content in "12":
+        (lab.folder / "elsewhere/table").write_text(content)
+        lab.run(f"systems.plain.model.table={lab.folder / 'tables'}")
+        assert lab.work()["fit"] == 2
+
+
 def test_changed_audio_is_never_stale_even_with_its_size_and_date(lab):
     rows = ["audio,words,speaker"]
     for number in range(4):

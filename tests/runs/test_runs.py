@@ -1,5 +1,7 @@
 import csv
+import json
 import re
+import shutil
 import time
 
 import numba
@@ -208,15 +210,42 @@ def test_users_text_stays_text(lab):
     assert len(list(lab.out.glob("models/*/*.npz"))) == 2
 
 
-def test_only_the_results_of_a_run_are_replaced(lab):
-    lab.run(out=lab.out)
-    lab.run(out=lab.out)
-    (lab.folder / "notes.txt").write_text("mine")
-    with pytest.raises(AnechoicError, match=r"notes\.txt is not from a run"):
+@pytest.mark.parametrize("name", ["notes.txt", "solvers.csv"])
+def test_only_the_results_of_a_run_are_replaced(lab, name):
+    (lab.folder / name).write_text("mine")
+    with pytest.raises(AnechoicError, match=f"{name} is not from a run"):
         lab.run(out=lab.folder)
     with pytest.raises(AnechoicError, match="cannot write results"):
-        lab.run(out=lab.folder / "notes.txt" / "results")
-    assert (lab.folder / "notes.txt").read_text() == "mine"
+        lab.run(out=lab.folder / name / "results")
+    assert (lab.folder / name).read_text() == "mine"
+
+
+def test_a_rerun_removes_earlier_models_but_none_that_is_the_users_or_in_use(lab):
+    models = lab.out / "models"
+
+    def after(systems):
+        lab.run("data.test_folds=0", f"systems={json.dumps(systems)}", out=lab.out)
+        return {path.relative_to(models).as_posix() for path in models.rglob("*")}
+
+    after({name: {"model": "pitch"} for name in ("dropped", "failing", "edited", "used")})
+    (models / "edited/model.npz").write_text("mine")
+    shutil.copy(models / "used/model.npz", models / "copy.npz")
+    users = {"edited", "edited/model.npz", "copy.npz"}
+    second = {
+        "failing": {"model": {"name": "pitch", "offset": -1}},
+        "loading": {"model_from": str(models / "used/model.npz")},
+    }
+    assert after(second) == {*users, "used", "used/model.npz"}
+    assert after({"new": {"model": "pitch"}}) == {*users, "new", "new/model.npz"}
+
+
+def test_the_clock_of_testing_leaves_out_training(lab, cli, monkeypatch):
+    def clock():
+        return 60 * sum(event == "fit" for event, _ in lab.journal())
+
+    monkeypatch.setattr("rich.console.monotonic", clock)
+    shown = re.findall(r"(Training|Testing) .* (\S+)", cli(*lab.arguments()).stderr)
+    assert shown == [("Training", "0:02:00"), ("Testing", "0:00:00")]
 
 
 def test_the_time_of_a_call_leaves_out_its_compilation(monkeypatch):

@@ -12,6 +12,7 @@ from anechoic.audio.containers import CONTAINERS, ContainerRecording
 from anechoic.audio.recording import SAMPLE_RATE, Recording, Samples
 from anechoic.audio.sndfile import FORMATS, SndfileRecording, UnknownFormatError
 from anechoic.errors import AnechoicError, MissingExtraError
+from anechoic.files import files_in
 
 SUFFIXES = frozenset({*FORMATS, *CONTAINERS})
 
@@ -21,21 +22,7 @@ _END_TOLERANCE_SECONDS = 0.5
 
 def audio_files(folder: Path | str) -> list[Path]:
     """The audio and video files in `folder` and below it, sorted. Hidden ones are left out."""
-
-    def refuse(error: OSError) -> None:
-        raise AnechoicError(f"{error.filename}: {error.strerror}")
-
-    found, visited = [], set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        visited.add(Path(parent).resolve())  # A link may lead back up.
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".") and Path(parent, name).resolve() not in visited
-        )
-        paths = (Path(parent, name) for name in names if not name.startswith("."))
-        found += [path for path in paths if path.suffix.lower() in SUFFIXES]
-    return sorted(found, key=lambda path: path.parts)
+    return [file for file in files_in(folder, hidden=False) if file.suffix.lower() in SUFFIXES]
 
 
 def open_audio(

@@ -8,7 +8,6 @@ Comments, docstrings and layout do not count.
 import ast
 import contextlib
 import functools
-import hashlib
 import importlib.metadata
 import importlib.util
 import logging
@@ -22,6 +21,7 @@ from typing import NamedTuple
 
 from anechoic.component import Component
 from anechoic.experiment.cache import digest
+from anechoic.files import file_digest
 from anechoic.registry import registry
 
 # These find components and report errors, which changes no figure.
@@ -53,12 +53,6 @@ def file_of(cls: type) -> Path | None:
     """The file that defines a class. One typed into a notebook has none."""
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
     return Path(file) if file and file.endswith(".py") and Path(file).is_file() else None
-
-
-def file_digest(path: Path) -> str:
-    """A digest of a file's content."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def source_digest(path: str) -> str:

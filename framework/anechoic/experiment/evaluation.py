@@ -19,8 +19,10 @@ from anechoic.contracts.training import Parameters, Trainable
 from anechoic.errors import AnechoicError
 from anechoic.experiment.cache import Cache
 from anechoic.experiment.failure import Failure, blaming
-from anechoic.experiment.fitting import cached_notes, load_parameters
+from anechoic.experiment.fitting import cached_notes
 from anechoic.experiment.splitting import Item
+from anechoic.experiment.timing import timed
+from anechoic.model_file import load_parameters
 from anechoic.text import normalise_words
 
 _TEST_DRAWS = 1
@@ -57,7 +59,7 @@ class Stage(Generic[Kind]):
     def parameters(self) -> Parameters:
         """Read its parameters."""
         if isinstance(self.source, Path):
-            return load_parameters(self.component, self.source)
+            return load_parameters(self.source, self.component.kind)
         return self.component.bundled() if self.source else {}
 
 
@@ -163,8 +165,6 @@ def enhanced(trials: Sequence[Trial], stage: Stage[Enhancer] | None) -> tuple[li
     """The trials after an enhancer, and the processor seconds that it took."""
     if stage is None:
         return list(trials), 0.0
-    from anechoic.experiment.timing import timed
-
     done, total = [], 0.0
     with blaming(stage.component):
         parameters = stage.parameters()
@@ -203,8 +203,6 @@ def _enhance(
 def _recognize(
     stage: Stage[AcousticModel], trials: Sequence[Trial]
 ) -> tuple[list[list[str]], float]:
-    from anechoic.experiment.timing import timed
-
     with blaming(stage.component):
         recognizer = stage.component.recognizer(stage.parameters())
         first = trials[0].processed

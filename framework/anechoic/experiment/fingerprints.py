@@ -16,7 +16,8 @@ from anechoic.component import AfterTraining, Component
 from anechoic.contracts.data import Corpus, Degradation, Responses, Utterance
 from anechoic.errors import AnechoicError
 from anechoic.experiment.cache import Cache, digest
-from anechoic.experiment.code import Code, file_digest, read_code
+from anechoic.experiment.code import Code, read_code
+from anechoic.files import file_digest, files_in
 from anechoic.recipe.model import components_in
 
 
@@ -58,7 +59,7 @@ class Fingerprints:
         if str(path) not in self._files:
             try:
                 if path.is_dir():
-                    files = sorted(file for file in path.rglob("*") if file.is_file())
+                    files = [file for file in files_in(path, hidden=True) if file.is_file()]
                     found = digest([[str(f.relative_to(path)), self.path(f)] for f in files])
                 elif path.is_file():
                     found = file_digest(path)

@@ -7,17 +7,16 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import filelock
 
-from anechoic import model_file
 from anechoic.contracts.data import Degradation
 from anechoic.contracts.training import Parameters, Trainable, Training
 from anechoic.experiment.cache import Cache, digest
-from anechoic.experiment.code import file_digest
 from anechoic.experiment.failure import blaming
 from anechoic.experiment.fingerprints import Fingerprints
+from anechoic.files import file_digest
+from anechoic.model_file import Model, load_parameters
 
 _WORTH_KEEPING = 1.0
 """Processor seconds. A task that has done more waits for a lock and does not start again."""
@@ -61,7 +60,7 @@ class CachedTraining(Training):
         for note in self.ensure(component, key):
             logger.warning("%s", note)
         # Reading back what was stored makes the first run see what later ones do.
-        return load_parameters(component, self.cache.path("models", key, ".npz"))
+        return load_parameters(self.cache.path("models", key, ".npz"), component.kind)
 
     def ensure(self, component: Trainable, key: str) -> list[str]:
         """Have the trained `component` in the cache, and return what its training warned of."""
@@ -79,7 +78,7 @@ class CachedTraining(Training):
             if (notes := cached_notes(self.cache, key)) is None:
                 training = self if component.needs_condition else replace(self, degradations=())
                 with _warnings() as notes, blaming(component):
-                    model_file.Model(component, component.fit(training)).save(path)
+                    Model(component, component.fit(training)).save(path)
                 entry = {"component": component.spec(), "notes": notes, "file": file_digest(path)}
                 self.cache.write("models", key, entry)
             return notes
@@ -111,11 +110,6 @@ def cached_notes(cache: Cache, key: str) -> list[str] | None:
     entry, path = cache.read("models", key), cache.path("models", key, ".npz")
     whole = entry is not None and path.exists() and entry["file"] == file_digest(path)
     return list(entry["notes"]) if whole else None
-
-
-def load_parameters(component: Trainable, path: Path) -> Parameters:
-    """The parameters in a model file, even if it names a solver that is no longer installed."""
-    return model_file.load_parameters(path, component.kind)
 
 
 class _Notes(logging.Handler):

@@ -4,7 +4,6 @@ import contextlib
 import csv
 import re
 import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,62 +14,54 @@ from anechoic.experiment import tables
 from anechoic.experiment.cache import digest
 from anechoic.experiment.evaluation import Stage
 from anechoic.experiment.fitting import cached_notes
+from anechoic.experiment.folder import RunFolder
 from anechoic.experiment.planning import Plan
 from anechoic.experiment.results import Results
-from anechoic.files import atomically
 from anechoic.model_file import Model
 
 FORMAT = 1
 """The version of the columns of ``results.csv`` and ``utterances.csv``."""
 
 _RESOLVED = "resolved.yaml"
-_WRITTEN = ("results.csv", "utterances.csv", "tables.md", "tables.tex", "notes.txt", "report.html")
+_REPLACED = (
+    *("results.csv", "utterances.csv", "solvers.csv"),
+    *("tables.md", "tables.tex", "notes.txt", "report.html"),
+)
 
 
-def check_folder(out: Path) -> None:
-    """Raise unless results can go to `out` and replace only those of an earlier run."""
-    try:
-        existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
-        tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise AnechoicError(f"cannot write results to {out}: {error.strerror}") from None
-    if not (out / _RESOLVED).exists() and (own := [n for n in _WRITTEN if (out / n).exists()]):
+def claim_folder(out: Path) -> RunFolder:
+    """The folder for the results, unless they would replace files that no run wrote."""
+    folder = RunFolder(out)
+    if not (out / _RESOLVED).exists() and (own := [n for n in _REPLACED if (out / n).exists()]):
         raise AnechoicError(f"{out / own[0]} is not from a run and would be lost: change --out")
+    return folder
 
 
-def write_results(results: Results, out: Path) -> None:
+def write_results(results: Results, folder: RunFolder) -> None:
     """Write the figures, the scores of each utterance, the tables and the resolved recipe."""
-    if results.solvers:
-        rows = [vars(measures) for measures in results.solvers]
-        _write_csv(out / "solvers.csv", [list(rows[0]), *(list(row.values()) for row in rows)])
-    else:
-        (out / "solvers.csv").unlink(missing_ok=True)  # An earlier run's would mislead.
-    texts = {
-        _RESOLVED: results.recipe.to_yaml(),  # First, as it marks the folder as a run's.
-        "tables.md": tables.markdown(results),
-        "tables.tex": tables.latex(results),
-        "notes.txt": "".join(f"{line}\n" for line in results.remarks()),
-    }
-    for name, text in texts.items():
-        with atomically(out / name) as partial:
-            partial.write_text(text, encoding="utf-8")
-    _write_csv(out / "utterances.csv", _utterances(results))
-    _write_csv(out / "results.csv", _figures(results))
+    folder.write(_RESOLVED, results.recipe.to_yaml())  # First, as it marks the folder as a run's.
+    folder.write("tables.md", tables.markdown(results))
+    folder.write("tables.tex", tables.latex(results))
+    folder.write("notes.txt", "".join(f"{line}\n" for line in results.remarks()))
+    _write_csv(folder, "utterances.csv", _utterances(results))
+    _write_csv(folder, "results.csv", _figures(results))
+    if rows := [vars(measures) for measures in results.solvers]:
+        _write_csv(folder, "solvers.csv", [rows[0].keys(), *(row.values() for row in rows)])
 
 
-def save_models(plan: Plan, out: Path) -> None:
+def save_models(plan: Plan, folder: RunFolder) -> None:
     """Save what each system learnt, as ``models/SYSTEM/PART[-CONDITION][-foldN].npz``."""
-    for path, (fit, stage) in _model_files(plan).items():
+    for name, (fit, stage) in _model_files(plan).items():
         if cached_notes(plan.cache, fit) is None:
             continue
-        if plan.cache.read("models", fit)["component"] == stage.component.spec():
-            with atomically(out / path) as partial:
+        with folder.writing(name) as partial:
+            if plan.cache.read("models", fit)["component"] == stage.component.spec():
                 shutil.copyfile(plan.cache.path("models", fit, ".npz"), partial)
-        else:  # It was trained for a system that differs in options that training ignores.
-            Model(stage.component, stage.parameters()).save(out / path)
+            else:  # It was trained for a system that differs in options that training ignores.
+                Model(stage.component, stage.parameters()).save(partial)
 
 
-def _model_files(plan: Plan) -> dict[Path, tuple[str, Stage[Any]]]:
+def _model_files(plan: Plan) -> dict[str, tuple[str, Stage[Any]]]:
     """Each training's key and stage, by a path that is no longer than it has to be."""
     parts = defaultdict(list)
     for job in plan.jobs:
@@ -90,7 +81,7 @@ def _model_files(plan: Plan) -> dict[Path, tuple[str, Stage[Any]]]:
                 name += f"-{file_name(condition)}"
             if len(folds) > 1:
                 name += f"-fold{fold}"
-            files[Path("models", file_name(system), f"{name}.npz")] = fit, stage
+            files[f"models/{file_name(system)}/{name}.npz"] = fit, stage
     return files
 
 
@@ -128,8 +119,8 @@ def _utterances(results: Results) -> Iterator[Sequence[Any]]:
             yield [cell.system, cell.condition, *about, *words, *values]
 
 
-def _write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
-    with atomically(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+def _write_csv(folder: RunFolder, name: str, rows: Iterable[Iterable[Any]]) -> None:
+    with folder.writing(name) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([_as_text(value) for value in row] for row in rows)
 
 

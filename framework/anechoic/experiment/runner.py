@@ -64,27 +64,28 @@ def run(
     """
     if jobs is not None and jobs < 1:
         raise AnechoicError(f"jobs must be at least 1, not {jobs}")
-    loaded = load_recipe(recipe, overrides, allow_code=allow_code).only(systems, conditions)
-    if out is not None:
-        output.check_folder(out := Path(out))
-    plan = Plan(loaded, data_folder(data).absolute(), Cache.open())
+    whole = load_recipe(recipe, overrides, allow_code=allow_code)
+    loaded = whole.only(systems, conditions)
+    folder = None if out is None else output.claim_folder(Path(out))
+    plan = Plan(loaded, data_folder(data), Cache.open())
     ledger = Ledger(plan)
     with Workers(jobs, scheduler, loaded.plugins, plan.fingerprints.code) as workers:
         ledger.complete(workers)
     name = "recipe" if isinstance(recipe, Mapping) else Path(recipe).stem
     results = with_solver_measures(_results(name, ledger))
-    if out is not None:
+    if folder:
         from anechoic.report import write_report
 
-        output.write_results(results, out)
-        output.save_models(plan, out)
-        write_report(results, out / "report.html")
+        output.write_results(results, folder)
+        output.save_models(plan, folder)
+        write_report(results, folder)
+        folder.remove_earlier(keep=whole.saved_models)
     return results
 
 
 def preview(recipe: Recipe, data: Path | None) -> Iterator[tuple[Cell, str]]:
     """Each cell of a recipe, with what a run would do about it."""
-    ledger = Ledger(Plan(recipe, data_folder(data).absolute(), Cache.open()))
+    ledger = Ledger(Plan(recipe, data_folder(data), Cache.open()))
     for job in ledger.plan.jobs:
         if job.cell.status != "done":
             yield job.cell, f"{job.cell.status}: {job.cell.reason}"

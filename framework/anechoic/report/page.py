@@ -3,7 +3,6 @@
 import functools
 import importlib.metadata
 import itertools
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,8 @@ import jinja2
 
 from anechoic.experiment import output, tables
 from anechoic.experiment.code import source_digest
+from anechoic.experiment.folder import RunFolder
 from anechoic.experiment.results import Results
-from anechoic.files import atomically
 from anechoic.report import comparisons, components, media
 from anechoic.report.enhanced import coloration_figures, enhanced
 from anechoic.report.figure import Figure
@@ -35,7 +34,7 @@ class _Shown:
 
 
 class _Page:
-    def __init__(self, results: Results, folder: Path) -> None:
+    def __init__(self, results: Results, folder: RunFolder) -> None:
         self.results = results
         self.folder = folder
         self.remarks = results.remarks()
@@ -75,15 +74,14 @@ class _Page:
         self._names.add(name)
         files = {suffix: drawn_as(suffix) for suffix in _SUFFIXES}
         for suffix, content in files.items():
-            with atomically(self.folder / "figures" / f"{name}.{suffix}") as partial:
-                partial.write_bytes(content)
+            self.folder.write(f"figures/{name}.{suffix}", content)
         picture = media.data_address("image/png", files["png"])
         return _Shown(figure.caption, picture, f"figures/{name}.pdf")
 
 
-def write_report(results: Results, path: Path) -> None:
-    """Write the page to `path`, and its figures as PDF and PNG to ``figures`` beside it."""
-    page = _Page(results, path.parent)
+def write_report(results: Results, folder: RunFolder) -> None:
+    """Write ``report.html``, and its figures as PDF and PNG in ``figures``."""
+    page = _Page(results, folder)
     examples = page.gather("enhanced utterances", enhanced(results))
     errors = page.gather("misheard utterances", misheard(results))
     figures = {
@@ -110,17 +108,7 @@ def write_report(results: Results, path: Path) -> None:
         misheard=errors,
         media=media,
     )
-    earlier = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-    with atomically(path) as partial:
-        partial.write_text(html, encoding="utf-8")
-    # An earlier run's figures would mislead. Any other file in the folder is the user's.
-    for name in _figure_names(earlier) - _figure_names(html):
-        for suffix in _SUFFIXES:
-            (path.parent / "figures" / f"{name}.{suffix}").unlink(missing_ok=True)
-
-
-def _figure_names(html: str) -> set[str]:
-    return set(re.findall(r'<span class="file">figures/([^/\\:<]+)\.pdf</span>', html))
+    folder.write("report.html", html)
 
 
 def _scale(table: tables.Table) -> tuple[float, float]:
