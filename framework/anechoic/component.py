@@ -1,6 +1,6 @@
 """What all components share: a name, typed options, and a form in recipes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -107,3 +107,18 @@ class Component(BaseModel):
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
         return {"x-kind": cls.kind} if "kind" in vars(cls) else dict(handler(schema))
+
+
+def components_in(value: Any) -> Iterator[Component]:
+    """Every component in a component or a part of a recipe, however deep."""
+    if isinstance(value, Component):
+        yield value
+    members: Iterable[Any] = ()
+    if isinstance(value, BaseModel):
+        members = (member for _, member in value)
+    elif isinstance(value, Mapping):
+        members = value.values()
+    elif isinstance(value, list | tuple):
+        members = value
+    for member in members:
+        yield from components_in(member)

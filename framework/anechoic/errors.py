@@ -1,7 +1,11 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
+import difflib
 import importlib
+from collections.abc import Iterable
 from typing import Any
+
+_MOST_CHOICES = 20
 
 
 class AnechoicError(Exception):
@@ -21,3 +25,11 @@ def import_extra(module: str, *, extra: str) -> Any:
             f"{module} is missing ({error}). Install it from anechoic's source folder: "
             f'pip install ".[{extra}]"'
         ) from error
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown `name`: the nearest `known` ones, or else the first."""
+    known = list(known)
+    choices = difflib.get_close_matches(name.lower(), known) or known
+    more = ", …" if len(choices) > _MOST_CHOICES else ""
+    return f"try {', '.join(choices[:_MOST_CHOICES])}{more}" if choices else "there is none"

@@ -1,6 +1,5 @@
 """Finds components by name among the plugins. Built-in plugins are plugins like any other."""
 
-import difflib
 import hashlib
 import inspect
 import linecache
@@ -21,7 +20,7 @@ import pluggy
 
 from anechoic import hookspecs
 from anechoic.component import Component
-from anechoic.errors import AnechoicError
+from anechoic.errors import AnechoicError, suggestion
 
 Kind = TypeVar("Kind", bound=Component)
 
@@ -134,10 +133,7 @@ class Registry:
 
     def unknown(self, what: str, name: str, known: Sequence[str]) -> str:
         """The message for a `name` that is not among the `known` ones."""
-        choices = difflib.get_close_matches(name.lower(), known) or known
-        message = f"unknown {what.replace('_', ' ')} {name!r}"
-        if choices:
-            message += f"; try {', '.join(choices)}"
+        message = f"unknown {what.replace('_', ' ')} {name!r}; {suggestion(name, known)}"
         if self.failures:
             message += f" (plugins that did not load: {', '.join(self.failures)})"
         return message
@@ -166,8 +162,7 @@ def _components_of(plugin: object) -> list[type[Component]]:
         manager.check_pending()
     except pluggy.PluginValidationError:
         misspelt = next(name for name in marked if name not in hooks)
-        choices = difflib.get_close_matches(misspelt, hooks, n=1) or hooks
-        raise AnechoicError(f"unknown hook {misspelt}; try {', '.join(choices)}") from None
+        raise AnechoicError(f"unknown hook {misspelt}; {suggestion(misspelt, hooks)}") from None
     for hook in hooks:
         if hook in dir(plugin) and hook not in marked:
             raise AnechoicError(f"{hook} lacks the decorator @anechoic.hookimpl")

@@ -12,7 +12,7 @@ from anechoic.contracts.data import Corpus, Responses
 from anechoic.datasets import data_folder
 from anechoic.datasets.catalogue import DATA_SETS, Archive, DataSet
 from anechoic.datasets.unpacking import unpack
-from anechoic.errors import AnechoicError
+from anechoic.errors import AnechoicError, suggestion
 
 
 def fetch_data(
@@ -33,7 +33,7 @@ def fetch_data(
     """
     for name in names:
         if name not in DATA_SETS:
-            raise AnechoicError(f"unknown data set {name!r}; try {', '.join(DATA_SETS)}")
+            raise AnechoicError(f"unknown data set {name!r}; {suggestion(name, DATA_SETS)}")
     folder = data_folder(data)
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     for name in names:

@@ -12,13 +12,12 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from anechoic.audio import Samples
-from anechoic.component import AfterTraining, Component
+from anechoic.component import AfterTraining, Component, components_in
 from anechoic.contracts.data import Corpus, Degradation, Responses, Utterance
 from anechoic.errors import AnechoicError
 from anechoic.experiment.cache import Cache, digest
 from anechoic.experiment.code import Code, read_code
 from anechoic.files import file_digest, files_in
-from anechoic.recipe.model import components_in
 
 
 class Fingerprints:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from anechoic.component import components_in
 from anechoic.contracts.data import Degradation, Responses
 from anechoic.errors import AnechoicError
 from anechoic.experiment.fingerprints import Fingerprints
 from anechoic.experiment.splitting import Fold
 from anechoic.recipe import Data
-from anechoic.recipe.model import components_in
 
 
 def refuse_shared_speech(fold: Fold, data: Data, fingerprints: Fingerprints) -> None:

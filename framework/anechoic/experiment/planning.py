@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from anechoic.component import components_in
 from anechoic.contracts.data import Corpus, Utterance
 from anechoic.contracts.scoring import Metric
 from anechoic.errors import AnechoicError, MissingExtraError
@@ -21,7 +22,7 @@ from anechoic.experiment.leaks import refuse_shared_responses, refuse_shared_spe
 from anechoic.experiment.results import Cell
 from anechoic.experiment.splitting import Fold
 from anechoic.recipe import Data, Recipe
-from anechoic.recipe.model import components_in, matching
+from anechoic.recipe.model import matching
 
 BATCH = 32
 

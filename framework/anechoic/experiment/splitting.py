@@ -8,9 +8,8 @@ import numpy as np
 
 from anechoic.audio import SAMPLE_RATE, Samples
 from anechoic.contracts.data import Corpus, Utterance
-from anechoic.errors import AnechoicError
+from anechoic.errors import AnechoicError, suggestion
 from anechoic.recipe import Data
-from anechoic.recipe.model import suggestion
 
 DEFAULT_FOLDS = 4
 

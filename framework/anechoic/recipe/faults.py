@@ -1,17 +1,15 @@
 """Turns pydantic's findings into messages with the file, the line and the nearest valid names."""
 
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from anechoic.component import Component
-from anechoic.errors import AnechoicError
+from anechoic.errors import AnechoicError, suggestion
 from anechoic.recipe.document import Text
-from anechoic.recipe.model import Condition, Recipe, System, suggestion
-from anechoic.registry import registry
+from anechoic.recipe.model import Condition, Recipe, System, chosen_class, models_in
 
 _SHOWN = 8
 _RESOLVED_EARLIER = {Recipe: ["extends"], System: ["grid", "vary"], Condition: ["grid", "vary"]}
@@ -33,24 +31,6 @@ def explain(error: ValidationError, written: Mapping[str, Any], name: str) -> An
         # All entries of a sweep repeat its fault.
         lines.setdefault((place, path[-1], message), f"{place}: {'.'.join(path)}: {message}")
     return AnechoicError("\n".join(list(lines.values())[:_SHOWN]))
-
-
-def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    """The sections and kinds of component that a type holds."""
-    if typing.get_origin(annotation) is None and isinstance(annotation, type):
-        if issubclass(annotation, BaseModel):
-            yield annotation
-        return
-    for argument in typing.get_args(annotation):
-        yield from models_in(argument)
-
-
-def chosen_class(model: type[BaseModel], spec: Any) -> type[BaseModel]:
-    """The class that validates `spec`: for a kind of component, the one that it names."""
-    if issubclass(model, Component) and "kind" in vars(model) and isinstance(spec, Mapping):
-        offers = registry().claims(model.kind, str(spec.get("name")))
-        return offers[0].component if offers else model
-    return model
 
 
 def _describe(finding: ErrorDetails, written: Any, place: str) -> tuple[str, list[str], str]:

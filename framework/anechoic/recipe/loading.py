@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from anechoic.errors import AnechoicError
+from anechoic.errors import AnechoicError, suggestion
 from anechoic.recipe import sweeps
 from anechoic.recipe.document import fault, path_of, read_document
 from anechoic.recipe.editing import assign, merge, read_override
-from anechoic.recipe.faults import chosen_class, explain, models_in
-from anechoic.recipe.model import Condition, Recipe, System, matching, suggestion
+from anechoic.recipe.faults import explain
+from anechoic.recipe.model import Condition, Recipe, System, chosen_class, matching, models_in
 from anechoic.recipe.saved import SavedModels
 from anechoic.registry import use_plugin_files
 

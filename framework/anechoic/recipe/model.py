@@ -1,8 +1,8 @@
 """What a recipe may say."""
 
-import difflib
 import fnmatch
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import typing
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -23,7 +23,8 @@ from anechoic.contracts.data import Corpus, Degradation
 from anechoic.contracts.enhancement import Enhancer
 from anechoic.contracts.recognition import AcousticModel
 from anechoic.contracts.scoring import Metric
-from anechoic.errors import AnechoicError
+from anechoic.errors import AnechoicError, suggestion
+from anechoic.registry import registry
 from anechoic.text import normalise_words
 
 FORMAT = 1
@@ -259,22 +260,19 @@ def _chosen(patterns: Sequence[str], entries: Mapping[str, Entry], what: str) ->
     return {name: entry for name, entry in entries.items() if name in names}
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """The nearest of the `known` names, or else the first few."""
-    known = list(known)
-    return f"try {', '.join(difflib.get_close_matches(name.lower(), known) or known[:20])}"
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    """The sections and kinds of component that a type holds."""
+    if typing.get_origin(annotation) is None and isinstance(annotation, type):
+        if issubclass(annotation, BaseModel):
+            yield annotation
+        return
+    for argument in typing.get_args(annotation):
+        yield from models_in(argument)
 
 
-def components_in(value: Any) -> Iterator[Component]:
-    """Every component in a part of a recipe, however deep."""
-    if isinstance(value, Component):
-        yield value
-    members: Iterable[Any] = ()
-    if isinstance(value, BaseModel):
-        members = (member for _, member in value)
-    elif isinstance(value, Mapping):
-        members = value.values()
-    elif isinstance(value, list | tuple):
-        members = value
-    for member in members:
-        yield from components_in(member)
+def chosen_class(model: type[BaseModel], spec: Any) -> type[BaseModel]:
+    """The class that validates `spec`: for a kind of component, the one that it names."""
+    if issubclass(model, Component) and "kind" in vars(model) and isinstance(spec, Mapping):
+        offers = registry().claims(model.kind, str(spec.get("name")))
+        return offers[0].component if offers else model
+    return model

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from anechoic.component import Component
+from anechoic.component import Component, components_in
 from anechoic.contracts.training import Parameters
 from anechoic.datasets import data_folder
 from anechoic.errors import AnechoicError
@@ -55,7 +55,8 @@ def check(
     data
         The folder of public data sets, for a component that reads one; see `data_folder`.
     """
-    component.check_installed()
+    for part in components_in(component):
+        part.check_installed()
     subject = Subject(component, data_folder(data), parameters)
     return [_run(rule, subject) for rule in (_survives_a_recipe, *_SUITES[component.kind])]
 

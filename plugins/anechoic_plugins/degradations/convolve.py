@@ -35,6 +35,3 @@ class Convolve(Occasional):
         responses = self.impulse_responses(draw.data)
         index = draw.rng.integers(len(responses)) if self.random else draw.index % len(responses)
         return convolve(samples, responses[int(index)].samples)
-
-    def check_installed(self) -> None:
-        self.responses.check_installed()
