@@ -32,8 +32,9 @@ def run(
     """Run an experiment: train, test, and write tables and a report."""
     from rich.console import Console
 
-    from anechoic.experiment import runner, tables
+    from anechoic.experiment import runner
     from anechoic.recipe import load_recipe
+    from anechoic.tables.terminal import print_tables
 
     if dry_run:
         loaded = load_recipe(recipe, overrides or (), allow_code=allow_code)
@@ -53,7 +54,7 @@ def run(
         allow_code=allow_code,
     )
     console = Console()
-    tables.print_tables(results, console if console.is_terminal else Console(width=200))
+    print_tables(results, console if console.is_terminal else Console(width=200))
     for remark in results.remarks():
         typer.echo(remark, err=True)
     typer.echo(f"Report: {(out / 'report.html').absolute()}")

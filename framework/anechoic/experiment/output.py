@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from anechoic.errors import AnechoicError
-from anechoic.experiment import tables
 from anechoic.experiment.cache import digest
 from anechoic.experiment.evaluation import Stage
 from anechoic.experiment.fitting import cached_notes
@@ -18,6 +17,7 @@ from anechoic.experiment.folder import RunFolder
 from anechoic.experiment.planning import Plan
 from anechoic.experiment.results import Results
 from anechoic.model_file import Model
+from anechoic.tables import markup
 
 FORMAT = 1
 """The version of the columns of ``results.csv`` and ``utterances.csv``."""
@@ -40,8 +40,8 @@ def claim_folder(out: Path) -> RunFolder:
 def write_results(results: Results, folder: RunFolder) -> None:
     """Write the figures, the scores of each utterance, the tables and the resolved recipe."""
     folder.write(_RESOLVED, results.recipe.to_yaml())  # First, as it marks the folder as a run's.
-    folder.write("tables.md", tables.markdown(results))
-    folder.write("tables.tex", tables.latex(results))
+    folder.write("tables.md", markup.markdown(results))
+    folder.write("tables.tex", markup.latex(results))
     folder.write("notes.txt", "".join(f"{line}\n" for line in results.remarks()))
     _write_csv(folder, "utterances.csv", _utterances(results))
     _write_csv(folder, "results.csv", _figures(results))
@@ -114,9 +114,7 @@ def _utterances(results: Results) -> Iterator[Sequence[Any]]:
         for each in cell.outcomes:
             about = [each.id, each.speaker, each.fold, each.seconds]
             words = [" ".join(words or ()) for words in (each.words, each.hypothesis)]
-            scores = (each.scores.get(label) for label in labels)
-            values = [s.total / s.count if s and s.count else None for s in scores]
-            yield [cell.system, cell.condition, *about, *words, *values]
+            yield [cell.system, cell.condition, *about, *words, *map(each.values.get, labels)]
 
 
 def _write_csv(folder: RunFolder, name: str, rows: Iterable[Iterable[Any]]) -> None:

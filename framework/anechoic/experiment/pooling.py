@@ -102,8 +102,8 @@ def _differences(cell: Cell, other: Cell, label: str) -> Iterator[tuple[str, flo
 
 
 def _mark_best(column: Sequence[Cell], measure: Measure, recipe: Recipe) -> None:
-    label, sign = measure.label, -1 if measure.higher_is_better else 1
-    loss = {cell: sign * cell.estimates[label].value for cell in column}
+    label = measure.label
+    loss = {cell: measure.loss(cell.estimates[label].value) for cell in column}
     fair = [cell for cell in column if not recipe.systems[cell.system].oracle]
     best = min(fair or column, key=loss.__getitem__)
     for cell in column:

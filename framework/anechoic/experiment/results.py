@@ -21,6 +21,20 @@ class Measure:
     higher_is_better: bool
     judges: Literal["audio", "words", "time"]
 
+    @property
+    def title(self) -> str:
+        """Its label with its unit."""
+        return f"{self.label}, {self.unit}" if self.unit else self.label
+
+    @property
+    def direction(self) -> str:
+        """Which way is better, in words."""
+        return f"{'higher' if self.higher_is_better else 'lower'} is better"
+
+    def loss(self, value: float) -> float:
+        """`value` with the sign that makes less of it better."""
+        return -value if self.higher_is_better else value
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -35,6 +49,11 @@ class Outcome:
     hypothesis: tuple[str, ...] | None
     scores: Mapping[str, Score]
     """By the measure's label. A metric that is undefined for the utterance is left out."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        """Each score's total over its count."""
+        return {label: s.total / s.count for label, s in self.scores.items() if s.count}
 
 
 @dataclass(frozen=True)

@@ -74,10 +74,10 @@ def _unbeaten(
     points: Mapping[str, tuple[float, float]], measure: Measure
 ) -> dict[str, tuple[float, float]]:
     """The systems that no faster one equals, the best of them if they are many."""
-    sign, least, front = -1 if measure.higher_is_better else 1, math.inf, []
+    least, front = math.inf, []
     for name in sorted(points, key=points.__getitem__):
-        if sign * points[name][1] < least:
-            least = sign * points[name][1]
+        if (loss := measure.loss(points[name][1])) < least:
+            least = loss
             front.append(name)
     return {name: points[name] for name in front[-MAX_LABELS:]}
 
@@ -174,7 +174,4 @@ def _steps(label: str, points: Sequence[tuple[float, Estimate]]) -> Series:
 
 
 def _axis(measure: Measure) -> str:
-    if measure.label == RTF:
-        return "real-time factor"
-    name = f"{measure.label}, {measure.unit}" if measure.unit else measure.label
-    return f"{name}\n({'higher' if measure.higher_is_better else 'lower'} is better)"
+    return "real-time factor" if measure.label == RTF else f"{measure.title}\n({measure.direction})"

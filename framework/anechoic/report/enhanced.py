@@ -1,5 +1,6 @@
 """A few utterances before and after each enhancer, and the colorations found in them."""
 
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ import numpy as np
 
 from anechoic.audio import SAMPLE_RATE
 from anechoic.contracts.scoring import Trial
-from anechoic.experiment.results import Cell, Measure, Outcome, Results
+from anechoic.experiment.results import Cell, Measure, Results
 from anechoic.report.figure import Figure, Panel, Series
 from anechoic.report.media import Clip, clip
 from anechoic.report.selection import MAX_CONDITIONS, by_condition, outcome_of
@@ -67,7 +68,7 @@ def enhanced(results: Results) -> Iterator[Enhanced]:
             choices.setdefault(ids[-1], "worst")
         for id, why in choices.items():
             trials = {cell.system: results.trial(cell, id) for cell in shown}
-            scores = {cell.system: _values(outcome_of(cell, id)) for cell in shown}
+            scores = {cell.system: outcome_of(cell, id).values for cell in shown}
             yield Enhanced(condition, f"{why} by {measure.label}", id, trials, scores)
 
 
@@ -101,9 +102,8 @@ def coloration_figures(results: Results, examples: Sequence[Enhanced]) -> Iterat
 def _best_enhancers(cells: Sequence[Cell], measure: Measure, results: Results) -> list[Cell]:
     """The best cell of each of the best enhancers, and one with none, in the recipe's order."""
     judged = [cell for cell in cells if measure.label in cell.estimates]
-    sign = -1 if measure.higher_is_better else 1
     best: dict[str, Cell] = {}
-    for cell in sorted(judged, key=lambda cell: sign * cell.estimates[measure.label].value):
+    for cell in sorted(judged, key=lambda cell: measure.loss(cell.estimates[measure.label].value)):
         enhancer = results.recipe.systems[cell.system].enhancer
         if enhancer is None or len(best) < _MAX_ENHANCERS:
             best.setdefault(repr(enhancer), cell)
@@ -113,11 +113,6 @@ def _best_enhancers(cells: Sequence[Cell], measure: Measure, results: Results) -
 def _best_to_worst(cells: Sequence[Cell], measure: Measure) -> list[str]:
     values = defaultdict(list)
     for outcome in (outcome for cell in cells for outcome in cell.outcomes):
-        if (score := outcome.scores.get(measure.label)) and score.count:
-            values[outcome.id].append(score.total / score.count)
-    means = {id: sum(each) / len(each) for id, each in values.items()}
-    return sorted(means, key=means.__getitem__, reverse=measure.higher_is_better)
-
-
-def _values(outcome: Outcome) -> dict[str, float]:
-    return {label: s.total / s.count for label, s in outcome.scores.items() if s.count}
+        if (value := outcome.values.get(measure.label)) is not None:
+            values[outcome.id].append(value)
+    return sorted(values, key=lambda id: measure.loss(statistics.fmean(values[id])))

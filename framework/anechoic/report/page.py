@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import jinja2
 
-from anechoic.experiment import output, tables
+from anechoic.experiment import output
 from anechoic.experiment.code import source_digest
 from anechoic.experiment.folder import RunFolder
 from anechoic.experiment.results import Results
@@ -18,6 +18,7 @@ from anechoic.report import comparisons, components, media
 from anechoic.report.enhanced import coloration_figures, enhanced
 from anechoic.report.figure import Figure
 from anechoic.report.misheard import misheard
+from anechoic.tables.content import LEGEND, Table, tables
 
 Part = TypeVar("Part")
 
@@ -100,8 +101,8 @@ def write_report(results: Results, folder: RunFolder) -> None:
     html = environment.get_template("page.html").render(
         results=results,
         remarks=page.remarks,
-        tables=[(table, _scale(table)) for table in tables.tables(results)],
-        legend=tables.LEGEND,
+        tables=[(table, _scale(table)) for table in tables(results)],
+        legend=LEGEND,
         figures=figures,
         enhanced=[each for each in examples if len(each.idle) < len(each.trials)],
         units={measure.label: measure.unit for measure in results.measures},
@@ -111,7 +112,7 @@ def write_report(results: Results, folder: RunFolder) -> None:
     folder.write("report.html", html)
 
 
-def _scale(table: tables.Table) -> tuple[float, float]:
+def _scale(table: Table) -> tuple[float, float]:
     """Where a table's bars start, and how far they can reach from there."""
     estimates = [e for _, row in table.rows for f in row if (e := f.estimate)]
     ends = [0, *(end for e in estimates for end in (e.value, *(e.interval or ())))]
