@@ -55,9 +55,9 @@ def file_of(cls: type) -> Path | None:
     return Path(file) if file and file.endswith(".py") and Path(file).is_file() else None
 
 
-def source_digest(path: str) -> str:
+def source_digest(path: Path) -> str:
     """A digest of one module's code, without what it imports."""
-    return _parse(Path(path).read_bytes()).digest
+    return _parse(path.read_bytes()).digest
 
 
 def read_code(cls: type) -> Code:

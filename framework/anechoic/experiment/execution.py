@@ -7,10 +7,11 @@ from typing import Any
 from rich import progress
 from rich.console import Console
 
-from anechoic.experiment.evaluation import Entry, Evaluation, Step
+from anechoic.experiment.evaluation import Evaluation
 from anechoic.experiment.failure import Failure
 from anechoic.experiment.fitting import Fit, cached_notes
 from anechoic.experiment.planning import Plan
+from anechoic.experiment.steps import Entry, Step
 from anechoic.experiment.workers import Workers
 
 _UNSHARED = Failure("a worker cannot read the trained model: all must share the cache folder")

@@ -32,10 +32,14 @@ class Busy(BaseException):
 class CachedTraining(Training):
     """Training data whose `fit` remembers."""
 
-    cache: Cache
     fingerprints: Fingerprints
     patient_from: float = 0.0
     """The processor time from which it waits for another worker rather than raise `Busy`."""
+
+    @property
+    def cache(self) -> Cache:
+        """Where trained models are kept."""
+        return self.fingerprints.cache
 
     @functools.cached_property
     def _speech(self) -> str:
@@ -44,7 +48,7 @@ class CachedTraining(Training):
     def varied(self, degradations: tuple[Degradation, ...], seed: int | None) -> "CachedTraining":
         """The same speech in a condition, and maybe with another seed."""
         varied = replace(self, degradations=degradations, seed=self.seed if seed is None else seed)
-        vars(varied)["_speech"] = self._speech
+        vars(varied)["_speech"] = self._speech  # Spares each cell a digest of all the speech.
         return varied
 
     def key(self, component: Trainable) -> str:

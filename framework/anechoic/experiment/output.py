@@ -11,11 +11,11 @@ from typing import Any
 
 from anechoic.errors import AnechoicError
 from anechoic.experiment.cache import digest
-from anechoic.experiment.evaluation import Stage
 from anechoic.experiment.fitting import cached_notes
 from anechoic.experiment.folder import RunFolder
 from anechoic.experiment.planning import Plan
 from anechoic.experiment.results import Results
+from anechoic.experiment.steps import Stage
 from anechoic.model_file import Model
 from anechoic.tables import markup
 

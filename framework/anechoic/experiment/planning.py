@@ -1,5 +1,6 @@
 """Works out every training and every test step of a recipe, each only once."""
 
+import functools
 import itertools
 import json
 import math
@@ -12,19 +13,23 @@ from anechoic.component import components_in
 from anechoic.contracts.data import Corpus, Utterance
 from anechoic.contracts.scoring import Metric
 from anechoic.errors import AnechoicError, MissingExtraError
-from anechoic.experiment import evaluation, splitting
+from anechoic.experiment import splitting
 from anechoic.experiment.cache import Cache, digest
 from anechoic.experiment.code import source_digest
-from anechoic.experiment.evaluation import Batch, Channel, Kind, Stage, Step
 from anechoic.experiment.fingerprints import Fingerprints
 from anechoic.experiment.fitting import CachedTraining, Fit
 from anechoic.experiment.leaks import refuse_shared_responses, refuse_shared_speech
 from anechoic.experiment.results import Cell
 from anechoic.experiment.splitting import Fold
+from anechoic.experiment.steps import Batch, Channel, Kind, Stage, Step
 from anechoic.recipe import Data, Recipe
-from anechoic.recipe.model import matching
+from anechoic.recipe.model import Source
 
 BATCH = 32
+"""The most test items in a step."""
+
+_TESTING_CODE = ("evaluation.py", "splitting.py", "steps.py")
+"""The runner's own modules that a score depends on."""
 
 
 @dataclass(eq=False)
@@ -57,15 +62,9 @@ class Plan:
         self.metrics = _labelled([m for name in recipe.conditions for m in recipe.metrics_in(name)])
         self._corpora: dict[str, Sequence[Utterance]] = {}
         self._folds: dict[str, list[tuple[Fold, CachedTraining]]] = {}
-        self._code = [source_digest(str(module.__file__)) for module in (evaluation, splitting)]
+        self._code = [source_digest(Path(__file__).with_name(name)) for name in _TESTING_CODE]
         self._lacking = {name: _lacking(system) for name, system in recipe.systems.items()}
-        self._runs_in = {
-            name: {
-                found for each in system.conditions for found in matching(each, recipe.conditions)
-            }
-            for name, system in recipe.systems.items()
-            if system.conditions is not None
-        }
+        self._runs_in = {name: recipe.conditions_of(name) for name in recipe.systems}
         jobs = {(j.cell.system, name): j for name in recipe.conditions for j in self._jobs(name)}
         self.jobs = [jobs[cell] for cell in itertools.product(recipe.systems, recipe.conditions)]
 
@@ -82,15 +81,15 @@ class Plan:
             raise AnechoicError(
                 f"{name}: {cause} no transcripts; choose `metrics` that judge audio"
             )
-        if "responses" not in self.recipe.allow_leaks:
-            refuse_shared_responses(
-                name, "its `train`", condition.train, condition.test, self.fingerprints
-            )
+        self._refuse_heard_responses(name, "its `train`", condition.train)
         batches = {fold.number: list(self._batches(fold, name)) for fold, _ in folds}
         for system in self.recipe.systems:
-            job = Job(Cell(system, name))
-            self._fill(job, folds, batches, metrics)
-            yield job
+            yield self._job(Cell(system, name), folds, batches, metrics)
+
+    def _refuse_heard_responses(self, condition: str, owner: str, known: Any) -> None:
+        if "responses" not in self.recipe.allow_leaks:
+            test = self.recipe.conditions[condition].test
+            refuse_shared_responses(condition, owner, known, test, self.fingerprints)
 
     def _read(self, corpus: Corpus) -> Sequence[Utterance]:
         key = json.dumps(corpus.spec())
@@ -107,11 +106,14 @@ class Plan:
             if "speakers" not in self.recipe.allow_leaks:
                 for fold in folds:
                     refuse_shared_speech(fold, data, self.fingerprints)
-            shared: Any = {"cache": self.cache, "fingerprints": self.fingerprints}
-            shared |= {"data": self.fingerprints.data, "seed": self.recipe.seed}
-            self._folds[key] = [
-                (f, CachedTraining(f.training, data.words, **shared)) for f in folds
-            ]
+            training = functools.partial(
+                CachedTraining,
+                vocabulary=data.words,
+                data=self.fingerprints.data,
+                seed=self.recipe.seed,
+                fingerprints=self.fingerprints,
+            )
+            self._folds[key] = [(fold, training(fold.training)) for fold in folds]
         return self._folds[key]
 
     def _metrics(self, condition: str, data: Data) -> dict[str, tuple[str, Metric]]:
@@ -131,21 +133,19 @@ class Plan:
         key = digest(self.fingerprints.of(degradations), seed, self._code)
         channel = Channel(key, degradations, seed, self.fingerprints.data)
         count = math.ceil(len(fold.test) / BATCH)
-        for place in range(count):
-            items = fold.test[
-                place * len(fold.test) // count : (place + 1) * len(fold.test) // count
-            ]
+        ends = [place * len(fold.test) // count for place in range(1, count + 1)]
+        for start, end in itertools.pairwise([0, *ends]):
+            items = fold.test[start:end]
             speech = [[i.place, i.clip, self.fingerprints.utterances(i.parts)] for i in items]
             yield Batch(digest(key, speech), items, channel)
 
-    def _fill(
+    def _job(
         self,
-        job: Job,
+        cell: Cell,
         folds: Sequence[tuple[Fold, CachedTraining]],
         batches: Mapping[int, Sequence[Batch]],
         metrics: Mapping[str, tuple[str, Metric]],
-    ) -> None:
-        cell = job.cell
+    ) -> Job:
         system, condition = self.recipe.systems[cell.system], self.recipe.conditions[cell.condition]
         tested = any(batches.values())
         metrics = {label: pair for label, pair in metrics.items() if system.gives(pair[1].judges)}
@@ -154,7 +154,7 @@ class Plan:
         parts = [(system.enhancer, system.enhancer_from), (model, system.model_from)]
         trained = [part for part, source in parts if part and not source]
 
-        if cell.condition not in self._runs_in.get(cell.system, self.recipe.conditions):
+        if cell.condition not in self._runs_in[cell.system]:
             cell.status, cell.reason = "inapplicable", "it is limited to other conditions"
         elif tested and not metrics:
             cell.status, cell.reason = "inapplicable", "no metric here judges what it gives"
@@ -163,14 +163,10 @@ class Plan:
         elif lacking := self._lacking[cell.system]:
             cell.status, cell.reason = "skipped", lacking
         if cell.status != "done":
-            return
-        if "responses" not in self.recipe.allow_leaks:
-            owner = f"the options of {cell.system}"
-            refuse_shared_responses(
-                cell.condition, owner, trained, condition.test, self.fingerprints
-            )
+            return Job(cell)
+        self._refuse_heard_responses(cell.condition, f"the options of {cell.system}", trained)
 
-        job.metrics = {label: key for label, (key, _) in metrics.items()}
+        job = Job(cell, metrics={label: key for label, (key, _) in metrics.items()})
         same = self.recipe.data_in(cell.condition).same
         for fold, training in folds:
             training = training.varied(condition.train, system.seed)
@@ -178,18 +174,19 @@ class Plan:
             recognizer = self._stage(model, system.model_from, training)
             job.stages[fold.number] = enhancer, recognizer
             for batch in batches[fold.number]:
-                steps = (
-                    {"audio": self._step(batch, enhancer, None)} if system.gives("audio") else {}
-                )
+                steps = {}
+                if system.gives("audio"):
+                    steps["audio"] = self._step(batch, enhancer, None)
                 if recognizer:
                     steps["words"] = self._step(batch, enhancer, recognizer)
                 for key, metric in metrics.values():
                     steps[metric.judges].metrics[key] = metric, same
                 job.steps.append(list(steps.values()))
         cell.key = digest([step.key for steps in job.steps for step in steps])
+        return job
 
     def _stage(
-        self, component: Kind | None, source: Any, training: CachedTraining
+        self, component: Kind | None, source: Source | None, training: CachedTraining
     ) -> Stage[Kind] | None:
         if component is None:
             return None

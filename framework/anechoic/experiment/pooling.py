@@ -8,11 +8,12 @@ import numpy as np
 
 from anechoic.contracts.scoring import Score
 from anechoic.experiment import statistics
-from anechoic.experiment.evaluation import Entry, alike
+from anechoic.experiment.evaluation import alike
 from anechoic.experiment.execution import Ledger
 from anechoic.experiment.failure import Failure
 from anechoic.experiment.planning import Job
 from anechoic.experiment.results import RTF, Cell, Estimate, Measure, Outcome
+from anechoic.experiment.steps import Entry
 from anechoic.recipe import Recipe
 
 

@@ -212,6 +212,13 @@ class Recipe(Section):
         own = self.conditions[condition].metrics
         return self.metrics if own is None else own
 
+    def conditions_of(self, system: str) -> set[str]:
+        """The names of the conditions that one system runs in."""
+        patterns = self.systems[system].conditions
+        if patterns is None:
+            return set(self.conditions)
+        return {name for pattern in patterns for name in matching(pattern, self.conditions)}
+
     def only(self, systems: Sequence[str] = (), conditions: Sequence[str] = ()) -> "Recipe":
         """The part that patterns choose. Without any, all but the systems that run on request."""
         kept = _chosen(conditions, self.conditions, "condition") or self.conditions

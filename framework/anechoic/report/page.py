@@ -121,5 +121,5 @@ def _scale(table: Table) -> tuple[float, float]:
 
 @functools.cache
 def _drawing_version() -> str:
-    code = source_digest(str(Path(__file__).with_name("drawing.py")))
+    code = source_digest(Path(__file__).with_name("drawing.py"))
     return f"{code} {importlib.metadata.version('matplotlib')}"
