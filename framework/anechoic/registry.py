@@ -1,26 +1,20 @@
 """Finds components by name among the plugins. Built-in plugins are plugins like any other."""
 
-import hashlib
 import inspect
-import linecache
 import logging
 import re
-import sys
 import threading
-import traceback
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from types import ModuleType
 from typing import TypeVar, cast
-
-import pluggy
 
 from anechoic import hookspecs
 from anechoic.component import Component
-from anechoic.errors import AnechoicError, suggestion
+from anechoic.errors import suggestion
+from anechoic.plugin import cause_of, components_of, components_of_file, read_plugin
 
 Kind = TypeVar("Kind", bound=Component)
 
@@ -50,7 +44,7 @@ class Registry:
 
     def add(self, plugin: object, name: str) -> None:
         """Take in all of a plugin, in place of its earlier version, or raise and take nothing."""
-        self._plugins[name] = _components_of(plugin)
+        self._plugins[name] = components_of(plugin)
         self._reindex()
 
     def add_installed(self, points: Iterable[EntryPoint]) -> None:
@@ -74,23 +68,21 @@ class Registry:
             try:
                 self.add(point.load(), name)
             except (Exception, SystemExit) as error:
-                self.failures[name] = _cause(error)
+                self.failures[name] = cause_of(error)
                 logger.warning("the plugin %s did not load: %s", name, self.failures[name])
 
     def use_files(self, paths: Iterable[Path]) -> None:
         """Make these Python files, as they now read, the only plugins that come from files."""
-        sources = {path.resolve(): _read_plugin(path) for path in paths}
+        sources = {path.resolve(): read_plugin(path) for path in paths}
         for path, source in list(self._files.items()):
             if sources.get(path) != source:
                 del self._files[path], self._plugins[str(path)]
                 self._reindex()
         for path, source in sources.items():
             if path not in self._files:
-                try:
-                    self.add(_execute(path, source), str(path))
-                except (Exception, SystemExit) as error:
-                    raise AnechoicError(f"{_place(error, path)}: {_cause(error)}") from error
+                self._plugins[str(path)] = components_of_file(path, source)
                 self._files[path] = source
+                self._reindex()
 
     def offers(self) -> list[Offer]:
         """Everything on offer, by kind and then by name."""
@@ -151,76 +143,10 @@ class Registry:
         self._index = dict(index)
 
 
-def _components_of(plugin: object) -> list[type[Component]]:
-    # A manager of its own keeps one plugin's faults from the others' hooks.
-    manager = pluggy.PluginManager("anechoic")
-    manager.add_hookspecs(hookspecs)
-    manager.register(plugin)
-    hooks = list(hookspecs.HOOKS.values())
-    marked = [caller.name for caller in manager.get_hookcallers(plugin) or ()]
-    try:
-        manager.check_pending()
-    except pluggy.PluginValidationError:
-        misspelt = next(name for name in marked if name not in hooks)
-        raise AnechoicError(f"unknown hook {misspelt}; {suggestion(misspelt, hooks)}") from None
-    for hook in hooks:
-        if hook in dir(plugin) and hook not in marked:
-            raise AnechoicError(f"{hook} lacks the decorator @anechoic.hookimpl")
-    if not marked:
-        raise AnechoicError(f"it implements no hook; the hooks are {', '.join(hooks)}")
-    components = []
-    for kind, hook in hookspecs.HOOKS.items():
-        if hook in marked:
-            for offered in getattr(manager.hook, hook)() or [None]:  # pluggy drops a None.
-                if not isinstance(offered, Iterable) or isinstance(offered, Component | str):
-                    raise AnechoicError(f"{hook} must return a list of classes, not {offered!r}")
-                components += [_checked(component, kind, hook) for component in offered]
-    return components
-
-
-def _checked(component: object, kind: type[Component], hook: str) -> type[Component]:
-    if not (inspect.isclass(component) and issubclass(component, kind)):
-        raise AnechoicError(f"{hook} must return subclasses of {kind.__name__}, not {component!r}")
-    name = getattr(component, "name", None)
-    if not (isinstance(name, str) and name):
-        raise AnechoicError(f'{component.__name__} needs a line such as name = "my-{kind.kind}"')
-    if missing := sorted(component.__abstractmethods__):
-        raise AnechoicError(f"{component.__name__} lacks the method {', '.join(missing)}")
-    return component
-
-
 def _clash(name: str, offers: Sequence[Offer]) -> str:
     kind = offers[0].component.kind.replace("_", " ")
     rivals = " and ".join(f"{offer.component.__name__} of {offer.plugin}" for offer in offers)
     return f"the {kind} name {name!r} is claimed by {rivals}; rename or remove one to use it"
-
-
-def _cause(error: BaseException) -> str:
-    return str(error) if isinstance(error, AnechoicError) else f"{type(error).__name__}: {error}"
-
-
-def _place(error: BaseException, path: Path) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-    return f"{path}:{lines[-1]}" if lines else str(path)
-
-
-def _read_plugin(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise AnechoicError(f"{path}: cannot read this plugin: {error.strerror}") from None
-
-
-def _execute(path: Path, source: bytes) -> ModuleType:
-    # The name is the same in every process, so that pickles find the classes, and hides no module.
-    module = ModuleType(f"anechoic_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    linecache.cache.pop(str(path), None)
-    # An import could run stale bytecode: Python misses an edit of equal size within one second.
-    exec(compile(source, path, "exec"), vars(module))
-    return module
 
 
 _lock = threading.RLock()
