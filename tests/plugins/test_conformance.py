@@ -161,8 +161,9 @@ def test_the_command_fails_for_a_broken_solver(cli):
     assert "FAILED   The solution is within ln 2" in ending.stdout
 
 
-def test_the_command_takes_options(cli):
-    ending = cli("plugins", "--check", "noise", "--set", "snr=[1e1, 20]", "--json")
+def test_the_command_takes_options_as_a_run_takes_overrides(cli):
+    options = "--set", "snr=[1e1, 5]", "--set", "snr.1=20"
+    ending = cli("plugins", "--check", "noise", *options, "--json")
     assert json.loads(ending.stdout)["conforms"] is True
 
 

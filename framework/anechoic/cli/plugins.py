@@ -2,21 +2,16 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from anechoic.errors import AnechoicError
 
 if TYPE_CHECKING:
-    from anechoic.audio import Samples
-    from anechoic.component import Component
-    from anechoic.contracts.recognition import Solver
-    from anechoic.model_file import Model
     from anechoic.registry import Offer
-    from anechoic.testing import SolverMeasures
 
 commands = typer.Typer()
 
@@ -77,9 +72,10 @@ def plugins(
     use_plugin_files(files or ())
     offers, component_name = _select(name)
     if check:
-        component = _create(offers, component_name, options or ())
-        saved = _saved(component, model) if model else None
-        _check(component, data, saved, audio or (), as_json=as_json)
+        from anechoic.cli.checking import create, print_check
+
+        component = create(offers, component_name, options or ())
+        print_check(component, data, model, audio or (), as_json=as_json)
     elif as_json:
         print(json.dumps([dataclasses.asdict(describe(offer)) for offer in offers], indent=2))
     elif component_name:
@@ -112,6 +108,7 @@ def _select(query: str | None) -> tuple[list["Offer"], str | None]:
 
 def _list(offers: Sequence["Offer"]) -> None:
     from anechoic.catalogue import summary
+    from anechoic.cli.printing import print_table
 
     rows, previous = [], None
     for offer in offers:
@@ -119,136 +116,15 @@ def _list(offers: Sequence["Offer"]) -> None:
         kind = "" if component.kind == previous else component.kind
         rows.append((kind, component.name, summary(component)))
         previous = component.kind
-    _print_table(("kind", "name", "what it is"), rows)
+    print_table(("kind", "name", "what it is"), rows)
 
 
 def _describe(offer: "Offer") -> None:
     from anechoic.catalogue import describe
+    from anechoic.cli.printing import print_table
 
     entry = describe(offer)
     print(f"{entry.kind}/{entry.name}, from {entry.plugin}\n\n{entry.description}\n")
     if entry.options:
         rows = [(o.name, o.type, o.default_text, o.description) for o in entry.options]
-        _print_table(("option", "type", "default", "meaning"), rows)
-
-
-def _create(offers: Sequence["Offer"], name: str | None, pairs: Iterable[str]) -> "Component":
-    import yaml
-
-    from anechoic.hookspecs import HOOKS
-
-    kinds = [kind for kind in HOOKS if any(issubclass(o.component, kind) for o in offers)]
-    if name is None or len(kinds) > 1:
-        choices = ", ".join(f"{o.component.kind}/{o.component.name}" for o in offers)
-        raise AnechoicError(f"say which one to check: {choices}")
-    options = {}
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise AnechoicError(f"--set {pair}: write KEY=VALUE")
-        try:
-            options[key] = yaml.load(value, yaml.BaseLoader)
-        except yaml.YAMLError as error:
-            raise AnechoicError(f"--set {pair}: {error}") from None
-    return kinds[0].create(name, **options)
-
-
-def _saved(component: "Component", file: Path) -> "Model[Any]":
-    from anechoic.contracts.recognition import AcousticModel, Solver
-    from anechoic.contracts.training import Trainable
-    from anechoic.model_file import load_model
-
-    if isinstance(component, Solver):
-        return load_model(file, AcousticModel)
-    if not isinstance(component, Trainable):
-        raise AnechoicError(f"{component.label} learns nothing, so it takes no --model")
-    if component.model_fields_set:
-        raise AnechoicError("a saved model has its own options: leave out --set")
-    model = load_model(file, type(component))
-    if type(model.component) is not type(component):
-        raise AnechoicError(f"{file}: holds {model.component.label}, not {component.label}")
-    return model
-
-
-def _check(
-    component: "Component",
-    data: Path | None,
-    model: "Model[Any] | None",
-    audio: Sequence[Path],
-    *,
-    as_json: bool,
-) -> None:
-    from anechoic.audio import read_speech
-    from anechoic.contracts.recognition import Solver
-    from anechoic.testing import check
-
-    signals = [read_speech(path) for path in audio]
-    if isinstance(component, Solver):
-        outcomes = check(component)
-    elif audio:
-        raise AnechoicError("--audio goes with the check of a solver")
-    elif model:
-        outcomes = check(model.component, parameters=model.parameters, data=data)
-    else:
-        outcomes = check(component, data=data)
-    conforms = all(outcome.status != "failed" for outcome in outcomes)
-    if not as_json:
-        for outcome in outcomes:
-            detail = f"\n{'':9}{outcome.detail}" if outcome.detail else ""
-            status = "FAILED" if outcome.status == "failed" else outcome.status
-            print(f"{status:9}{outcome.rule}{detail}", flush=True)
-    measures = []
-    if conforms and isinstance(component, Solver):
-        measures = _measure_beside_the_others(component, model, signals)
-    if as_json:
-        result: dict[str, Any] = {"kind": component.kind, "name": component.label}
-        result["conforms"] = conforms
-        result["checks"] = [dataclasses.asdict(outcome) for outcome in outcomes]
-        result["solvers"] = [dataclasses.asdict(row) for row in measures]
-        print(json.dumps(result, indent=2))
-    elif measures:
-        print()
-        first, rows = measures[0], [(row.solver, *row.texts().values()) for row in measures]
-        _print_table(("solver", *first.texts()), rows, numbers=True)
-        print(f"\nOn {first.problems} problems from a decode. {first.EXPLAINED}")
-    if not conforms:
-        raise AnechoicError(f"{component.label} breaks the contract of its kind")
-
-
-def _measure_beside_the_others(
-    solver: "Solver", model: "Model[Any] | None", signals: Sequence["Samples"]
-) -> list["SolverMeasures"]:
-    from anechoic.contracts.recognition import Solver
-    from anechoic.registry import registry
-    from anechoic.testing import capture_problems, measure_solver
-
-    problems = capture_problems(model, signals)
-    rows = [measure_solver(solver, problems)]
-    for name in registry().components(Solver):
-        try:
-            other = Solver.create(name)
-            if other != solver:
-                other.check_installed()
-                rows.append(measure_solver(other, problems))
-        except AnechoicError as error:
-            typer.echo(f"{name} is left out: {error}", err=True)
-    return rows
-
-
-def _print_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool = False
-) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(box=None, pad_edge=False)
-    for place, title in enumerate(header):
-        table.add_column(title, justify="right" if numbers and place else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*row)
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 1000  # A line for each row, for grep.
-    with console.capture() as capture:
-        console.print(table)
-    print(*(line.rstrip() for line in capture.get().splitlines()), sep="\n")
+        print_table(("option", "type", "default", "meaning"), rows)
