@@ -10,12 +10,12 @@ import soxr
 from pydantic import Field
 
 from anechoic import SAMPLE_RATE, AnechoicError, Corpus, Samples, Utterance, import_extra
+from anechoic_plugins.corpora.recorded import as_recorded
 
 _REPOSITORY = "rhasspy/piper-voices"
 # A voice played faster or slower passes for a smaller or a larger person.
 _SIZES = (0.88, 0.94, 1.0, 1.06, 1.13)
 _MOST_WORDS = 4
-_NOISE_FLOOR = 10 ** (-50 / 20)
 
 
 class Piper(Corpus):
@@ -74,7 +74,7 @@ class _Voice:
         self._session = runtime.InferenceSession(model, options)
 
     def say(self, phonemes: str, size: float, rng: np.random.Generator) -> Samples:
-        """Speak at a random pace, amid the pauses and the faint noise of a real recording."""
+        """Speak at a random pace, as a person of the relative `size`."""
         numbers = self._config["phoneme_id_map"]
         if unknown := sorted(set(phonemes) - set(numbers)):
             raise AnechoicError(f"the Piper voice {self._name} has no phoneme {unknown[0]!r}")
@@ -84,6 +84,4 @@ class _Voice:
         inputs = {"input": np.array([ids]), "input_lengths": np.array([len(ids)]), "scales": scales}
         sound = self._session.run(None, inputs)[0].ravel()
         sound = soxr.resample(sound, self._config["audio"]["sample_rate"] / size, SAMPLE_RATE)
-        padded = np.pad(sound / sound.std(), SAMPLE_RATE // 8)
-        samples: Samples = 0.05 * (padded + _NOISE_FLOOR * rng.standard_normal(len(padded), "f"))
-        return samples
+        return as_recorded(sound, SAMPLE_RATE // 8, rng)

@@ -22,14 +22,13 @@ from anechoic import (
     normalise_words,
 )
 from anechoic_plugins.corpora import espeak
+from anechoic_plugins.corpora.recorded import as_recorded
 
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _VARIANTS = (
     *("m1", "f1", "m3", "f2", "m4", "f3", "m6", "f4", "m7", "f5", "m2", "linda", "m5"),
     *("steph", "Andy", "Annie", "john", "belinda", "david", "Andrea", "paul", "aunty", "max"),
 )
-_NOISE_FLOOR = 10 ** (-50 / 20)
-_LEVEL = 0.05
 
 
 class Synthetic(Corpus):
@@ -64,7 +63,8 @@ class Synthetic(Corpus):
             if not sound.any():
                 raise AnechoicError(f"espeak-ng cannot say {request['text']!r}")
             name = f"{speaker}-{index % self.per_speaker:02}"
-            utterances.append(Utterance(name, speaker, _as_recorded(sound, rng), words))
+            pauses = rng.integers(SAMPLE_RATE // 8, SAMPLE_RATE // 3, 2)
+            utterances.append(Utterance(name, speaker, as_recorded(sound, pauses, rng), words))
         return utterances
 
     def _requests(self, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
@@ -99,10 +99,3 @@ def _speak(requests: list[dict[str, Any]]) -> Iterator[Samples]:
     while size := sounds.read(espeak.LENGTH_BYTES):
         sound = np.frombuffer(sounds.read(int.from_bytes(size, "little")), np.int16)
         yield soxr.resample(sound.astype(np.float32), espeak.RATE, SAMPLE_RATE)
-
-
-def _as_recorded(sound: Samples, rng: np.random.Generator) -> Samples:
-    """Add the pauses and the faint noise that any real recording has."""
-    padded = np.pad(sound, rng.integers(SAMPLE_RATE // 8, SAMPLE_RATE // 3, 2)) / sound.std()
-    noise = rng.standard_normal(len(padded), np.float32)
-    return np.asarray(_LEVEL * (padded + _NOISE_FLOOR * noise), np.float32)
