@@ -77,9 +77,10 @@ def test_systems_that_share_a_training_are_saved_with_their_own_options(lab):
         assert anechoic.load_model(file, anechoic.AcousticModel).component.solver.hertz == hertz
 
 
-def test_a_recipe_may_only_train(lab):
-    results = lab.run("data.test_folds=[]", out=lab.out)
-    assert results.notes == ["training pitch: heard 48 utterances"]
+def test_a_recipe_may_only_train(lab, cli):
+    done = cli(*lab.arguments("data.test_folds=[]"))
+    assert "note: training pitch: heard 48 utterances" in done.stderr
+    assert f"Models: {lab.out / 'models'}" in done.stdout
     assert (lab.out / "models/plain/model.npz").exists()
 
 
@@ -105,6 +106,13 @@ def test_what_lacks_an_extra_is_skipped(lab, cli):
     assert done.returncode == 0
     assert re.search(r"skipped: rare in clean, room: .*pip install .*\[rare\]", done.stderr)
     assert "note: absent is skipped" in done.stderr
+
+
+def test_a_system_that_applies_nowhere_is_not_dropped_silently(lab, cli):
+    more = "systems.quieter.enhancer=gain", "systems.spoilt.model={name: pitch, spoilt: yes}"
+    assert re.findall("inapplicable: .*", cli(*lab.arguments(*more)).stderr) == [
+        "inapplicable: quieter in clean, room: no metric here judges what it gives"
+    ]
 
 
 def test_some_systems_run_only_on_request_or_in_some_conditions(lab):
@@ -184,7 +192,8 @@ def test_clips_join_each_speakers_utterances(lab):
 @pytest.mark.parametrize(
     ("override", "message"),
     [
-        ("data.folds=9", "8 speakers, too few for 9 folds"),
+        ("data.folds=9", "9 folds need 9 speakers, and the corpus tones has 8: lower `folds`"),
+        ("data.corpus.speakers=1", "the corpus tones has 1: give a `test_corpus`"),
         ("data.test_folds=2", "there is no fold 2"),
         ("data={corpus: tones, test_speakers: s11}", "no speaker is s11; try s1"),
         ("data.words=[none]", "no utterance is left to test"),

@@ -57,6 +57,8 @@ def run(
     print_tables(results, console if console.is_terminal else Console(width=200))
     for remark in results.remarks():
         typer.echo(remark, err=True)
+    if (models := out / "models").is_dir():
+        typer.echo(f"Models: {models.absolute()}")
     typer.echo(f"Report: {(out / 'report.html').absolute()}")
     if results.failures:
         raise typer.Exit(1)

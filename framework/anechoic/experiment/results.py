@@ -119,10 +119,11 @@ class Results:
         return [cell for cell in self.cells.values() if cell.status == "failed"]
 
     def remarks(self) -> list[str]:
-        """The notes, and a line for each reason why a system was skipped or failed."""
+        """The notes, and a line for each reason why a system was skipped, failed or never ran."""
+        applied = {cell.system for cell in self.cells.values() if cell.status != "inapplicable"}
         conditions: dict[tuple[str, str, str], list[str]] = {}
         for cell in self.cells.values():
-            if cell.status in ("skipped", "failed"):
+            if cell.status in ("skipped", "failed") or cell.system not in applied:
                 key = cell.system, cell.status, cell.reason
                 conditions.setdefault(key, []).append(cell.condition)
         return [f"note: {note}" for note in self.notes] + [

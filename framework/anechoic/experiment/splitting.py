@@ -93,11 +93,11 @@ def _in_folds(speech: Sequence[Utterance], data: Data) -> _Division:
         by_words = sorted(speech, key=lambda each: each.words or ())
         places = {each.id: place for place, each in enumerate(by_words)}
     count = data.folds or min(DEFAULT_FOLDS, len(places))
-    if data.test_folds != () and len(places) < max(count, 2):
+    if data.test_folds != () and len(places) < (needed := max(count, 2)):
+        cure = "give a `test_corpus`, or write `split: utterances` to test on known speakers"
         raise AnechoicError(
-            f"{data.corpus.label} has {len(places)} {data.split}, too few for {max(count, 2)} folds"
-            ": lower `folds`, give a `test_corpus`, or write `split: utterances` to test on"
-            " speakers that training has heard"
+            f"{needed} folds need {needed} {data.split}, and the corpus {data.corpus.label} has"
+            f" {len(places)}: {'lower `folds`' if len(places) > 1 else cure}"
         )
     if beyond := [fold for fold in (*(data.test_folds or ()), *data.held_out) if fold >= count]:
         raise AnechoicError(f"there is no fold {beyond[0]}: the folds are 0 to {count - 1}")
