@@ -1,3 +1,4 @@
+import csv
 import os
 import subprocess
 import sys
@@ -24,6 +25,29 @@ def data():
     if not (folder / "an4").is_dir():
         pytest.skip("needs real data: set ANECHOIC_DATA to a data folder")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def digits():
+    """The words of the digit benchmark."""
+    return {"zero", "oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}
+
+
+@pytest.fixture(scope="session")
+def read_csv():
+    """Read a table that a run wrote: a mapping of columns to text for each row."""
+
+    def read(path):
+        with Path(path).open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    return read
+
+
+@pytest.fixture
+def fresh_registry(monkeypatch):
+    """Make the next look-up load the plugins anew, and forget them after the test."""
+    monkeypatch.setattr("anechoic.registry._registry", None)
 
 
 @pytest.fixture

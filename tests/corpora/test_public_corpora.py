@@ -6,16 +6,14 @@ import pytest
 
 from anechoic import AnechoicError, Corpus
 
-DIGITS = {"zero", "oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}
 
-
-def test_an4_holds_the_digit_benchmark(data):
+def test_an4_holds_the_digit_benchmark(data, digits):
     utterances = Corpus.create("an4").utterances(data)
     speakers = [utterance.speaker for utterance in utterances]
-    digits = [u.words for u in utterances if DIGITS.issuperset(u.words)]
+    said = [u.words for u in utterances if digits.issuperset(u.words)]
     assert (len(utterances), len(set(speakers))) == (1078, 84)
     assert speakers == sorted(speakers)
-    assert (len(digits), sum(map(len, digits))) == (204, 1181)
+    assert (len(said), sum(map(len, said))) == (204, 1181)
 
 
 def test_librispeech_is_sorted_by_speaker_number(data):

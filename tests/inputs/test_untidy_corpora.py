@@ -80,12 +80,11 @@ def test_what_cannot_be_learnt_is_left_out_and_reported(cli, tmp_path, rows):
     assert word_errors(tmp_path / "recipe.yaml") == pytest.approx(100 * 2 / 14)
 
 
-def test_a_formula_or_a_script_as_a_word_stays_text(cli, tmp_path, rows):
+def test_a_formula_or_a_script_as_a_word_stays_text(cli, tmp_path, rows, read_csv):
     for row in rows:
         row[1] = row[1].replace("010", "=sum").replace("no", "<script>")
     assert cli("run", recipe(tmp_path, rows), "--out", tmp_path / "out", "--jobs", 1).stdout
-    with (tmp_path / "out/utterances.csv").open(encoding="utf-8-sig") as file:
-        cells = [cell for row in csv.reader(file) for cell in row]
+    cells = [cell for row in read_csv(tmp_path / "out/utterances.csv") for cell in row.values()]
     assert any(cell.startswith("'=sum") for cell in cells)
     assert not any(cell.startswith("=") for cell in cells)
     assert "<script>" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")

@@ -1,7 +1,5 @@
 """A third party's solver that goes wrong in the decoder costs only its own cells."""
 
-import csv
-
 import numpy as np
 import pytest
 import soundfile
@@ -44,7 +42,7 @@ def anechoic_solvers():
 
 
 @pytest.mark.usefixtures("fresh_registry")
-def test_the_error_names_the_solver_and_the_other_results_are_kept(cli, tmp_path):
+def test_the_error_names_the_solver_and_the_other_results_are_kept(cli, tmp_path, read_csv):
     for seed in range(2):
         (folder := tmp_path / "speech" / str(seed)).mkdir(parents=True)
         soundfile.write(folder / "a.wav", toys.utterance(seed, 1).load(), 16_000)
@@ -67,8 +65,7 @@ def test_the_error_names_the_solver_and_the_other_results_are_kept(cli, tmp_path
     ending = cli("run", tmp_path / "recipe.yaml", "--allow-code", "--jobs", 1, "--out", out)
 
     assert ending.returncode == 1
-    with (out / "results.csv").open(encoding="utf-8") as file:
-        rows = {row["system"]: row for row in csv.DictReader(file) if row["metric"] == "wer"}
+    rows = {row["system"]: row for row in read_csv(out / "results.csv") if row["metric"] == "wer"}
     for how in FAULTS:
         assert (rows[how]["status"], rows[how]["value"]) == ("failed", "")
         assert "solver unreliable" in rows[how]["reason"]

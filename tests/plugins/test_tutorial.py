@@ -1,6 +1,5 @@
 """Follows docs/plugins.md with the code and the commands that the page gives."""
 
-import csv
 import re
 import shlex
 from pathlib import Path
@@ -21,11 +20,6 @@ def _readers_folder(tmp_path, monkeypatch, fresh_registry):
     Path("ablation.yaml").write_text(RECIPE)
 
 
-def rows(name):
-    with Path("results/ablation", name).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
 def test_the_reader_writes_at_most_25_lines():
     assert len((SOLVER + RECIPE).splitlines()) <= 25
 
@@ -42,16 +36,18 @@ def test_the_recipe_runs_no_code_without_the_flag(cli):
     assert not Path("ran").exists()
 
 
-def test_the_ablation_and_what_an_edit_runs_again(cli):
+def test_the_ablation_and_what_an_edit_runs_again(cli, read_csv):
     pytest.importorskip("espeakng_loader")
     pytest.importorskip("pyroomacoustics")
     command = [*RUN, *SMALLER, "solver_problems=100", "--condition", "office", "--jobs", "1"]
     ending = cli(*command)
     assert ending.returncode == 0, ending.stderr
-    errors = {row["system"]: row["value"] for row in rows("results.csv") if row["metric"] == "wer"}
+    rows = read_csv("results/ablation/results.csv")
+    errors = {row["system"]: row["value"] for row in rows if row["metric"] == "wer"}
     assert list(errors) == ["remos-april-5", "tangent-1", "tangent-2", "tangent-4"]
     assert all(float(value) < 100 for value in errors.values())
-    gaps = {row["solver"]: float(row["gap"]) for row in rows("solvers.csv")}
+    solvers = read_csv("results/ablation/solvers.csv")
+    gaps = {row["solver"]: float(row["gap"]) for row in solvers}
     assert gaps["tangent"] < gaps["tangent(steps=1)"]
     assert "missed problems" in ending.stdout
 

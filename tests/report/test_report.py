@@ -1,5 +1,4 @@
 import base64
-import csv
 import io
 import json
 import os
@@ -194,13 +193,11 @@ def with_solvers(*solvers):
     return {"p": {"model": "parrot", "grid": {"model.solver": list(solvers)}}}
 
 
-def test_a_run_counts_how_often_each_solver_misses_the_optimum(tmp_path):
+def test_a_run_counts_how_often_each_solver_misses_the_optimum(tmp_path, read_csv):
     systems = with_solvers("always-speech", "exact", {"name": "always-speech", "nan": True})
     results = run(systems, tmp_path, solver_problems=150)
-    with (tmp_path / "solvers.csv").open() as file:
-        rows = [row[:5] for row in csv.reader(file)]
-    assert rows == [
-        ["solver", "problems", "channels", "missed_problems", "missed_channels"],
+    columns = "solver", "problems", "channels", "missed_problems", "missed_channels"
+    assert [[row[key] for key in columns] for row in read_csv(tmp_path / "solvers.csv")] == [
         ["always-speech", "100", "200", "100", "100"],
         ["exact", "100", "200", "0", "0"],
     ]

@@ -1,4 +1,3 @@
-import csv
 import json
 import re
 import shutil
@@ -12,23 +11,20 @@ from anechoic import AnechoicError
 from anechoic.experiment.timing import timed
 
 
-def rows(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def test_results_have_a_row_for_each_triple_and_agree_with_the_utterances(lab, cli):
+def test_results_have_a_row_for_each_triple_and_agree_with_the_utterances(lab, cli, read_csv):
     more = "systems.spoilt.model={name: pitch, spoilt: true}", "systems.off.model=pitch"
     done = cli(*lab.arguments(*more, "systems.off.model.offset=170"))
     assert done.returncode == 0
     assert done.stdout.splitlines()[-1] == f"Report: {lab.out / 'report.html'}"
-    table = {(r["system"], r["condition"], r["metric"]): r for r in rows(lab.out / "results.csv")}
+    table = {
+        (r["system"], r["condition"], r["metric"]): r for r in read_csv(lab.out / "results.csv")
+    }
     assert len(table) == 3 * 2 * 2
     assert table["spoilt", "clean", "wer"]["value"] == ""
     assert float(table["plain", "room", "rtf"]["value"]) > 0
 
     row = table["off", "room", "wer"]
-    heard = [r for r in rows(lab.out / "utterances.csv") if r["system"] == "off"]
+    heard = [r for r in read_csv(lab.out / "utterances.csv") if r["system"] == "off"]
     wrong = [r["words"] != r["hypothesis"] for r in heard if r["condition"] == "room"]
     assert len(wrong) == 48
     assert float(row["value"]) == pytest.approx(100 * sum(wrong) / 48)
@@ -92,12 +88,14 @@ def test_a_recipe_may_only_train(lab, cli):
         ("{model: pitch, enhancer: {name: gain, factor: 0}}", "enhancer gain: .*not finite"),
     ],
 )
-def test_a_failing_cell_is_named_and_loses_no_other(lab, cli, system, reason):
+def test_a_failing_cell_is_named_and_loses_no_other(lab, cli, system, reason, read_csv):
     done = cli(*lab.arguments(f"systems={{bad: {system}, plain: {{model: pitch}}}}"))
     assert done.returncode == 1
     assert re.search(f"failed: bad in clean, room: .*{reason}", done.stderr)
     assert "FAILED" in done.stdout
-    found = {(r["system"], r["status"], bool(r["value"])) for r in rows(lab.out / "results.csv")}
+    found = {
+        (r["system"], r["status"], bool(r["value"])) for r in read_csv(lab.out / "results.csv")
+    }
     assert found == {("bad", "failed", False), ("plain", "done", True)}
 
 
@@ -134,7 +132,7 @@ def test_an_enhancer_runs_once_for_all_its_recognisers_and_metrics(lab):
     assert distance == pytest.approx(half_the_mean_of_a_sine, rel=0.01)
 
 
-def test_an_oracle_is_marked_and_takes_no_ones_first_place(lab, cli):
+def test_an_oracle_is_marked_and_takes_no_ones_first_place(lab, cli, read_csv):
     systems = (
         "{a: {enhancer: gain}, b: {enhancer: {name: gain, factor: 0.1}}, c: {enhancer: cheat}}"
     )
@@ -142,7 +140,7 @@ def test_an_oracle_is_marked_and_takes_no_ones_first_place(lab, cli):
     assert (
         "c (needs clean speech)" in cli(*lab.arguments(*overrides, "--condition", "clean")).stdout
     )
-    found = [r for r in rows(lab.out / "results.csv") if r["metric"] == "distance"]
+    found = [r for r in read_csv(lab.out / "results.csv") if r["metric"] == "distance"]
     assert [(r["best"], r["oracle"]) for r in found] == [("1", "0"), ("0", "0"), ("1", "1")]
 
 
@@ -210,10 +208,10 @@ def test_data_that_cannot_serve_is_refused_before_any_work(lab, cli, override, m
     assert not lab.out.exists()
 
 
-def test_users_text_stays_text(lab):
+def test_users_text_stays_text(lab, read_csv):
     name = "'../=<b>&|_%'"
     lab.run("data.corpus.prefix==SUM(A1)", f"systems={{{name}: {{model: pitch}}}}", out=lab.out)
-    assert rows(lab.out / "utterances.csv")[0]["utterance"] == "'=SUM(A1)s0-0"
+    assert read_csv(lab.out / "utterances.csv")[0]["utterance"] == "'=SUM(A1)s0-0"
     assert r"../=\<b\>\&\|\_%" in (lab.out / "tables.md").read_text()
     assert r"../=\textless{}b\textgreater{}\&\textbar{}\_\%" in (lab.out / "tables.tex").read_text()
     assert len(list(lab.out.glob("models/*/*.npz"))) == 2
