@@ -1,6 +1,5 @@
 """Runs the recipes and commands of docs/own-data.md as they are printed."""
 
-import csv
 import re
 import shlex
 from pathlib import Path
@@ -30,13 +29,13 @@ def record(path, samples):
     return path
 
 
-def results(folder):
-    with Path(folder, "results.csv").open(encoding="utf-8-sig") as file:
-        rows = [row for row in csv.DictReader(file) if row["value"]]
-    return {(row["system"], row["condition"], row["metric"]): float(row["value"]) for row in rows}
+def values(rows):
+    return {
+        (r["system"], r["condition"], r["metric"]): float(r["value"]) for r in rows if r["value"]
+    }
 
 
-def test_a_folder_becomes_a_command_recogniser(cli, tmp_path, monkeypatch, utterances):
+def test_a_folder_becomes_a_command_recogniser(cli, tmp_path, monkeypatch, utterances, read_csv):
     monkeypatch.chdir(tmp_path)
     *known, new = utterances
     for utterance in known:
@@ -52,12 +51,12 @@ def test_a_folder_becomes_a_command_recogniser(cli, tmp_path, monkeypatch, utter
         result = cli(*shlex.split(command), "--jobs", 1)
         assert result.returncode == 0, result.stderr
     assert result.stdout == f"new.wav\t{' '.join(new.words)}\n"
-    scores = results("results")
+    scores = values(read_csv("results/commands/results.csv"))
     assert scores["plain", "as-recorded", "wer"] < 10
     assert scores["robust", "noisy-room", "wer"] < scores["plain", "noisy-room", "wer"]
 
 
-def test_re_recorded_pairs_are_aligned_and_scored(cli, tmp_path, utterances):
+def test_re_recorded_pairs_are_aligned_and_scored(cli, tmp_path, utterances, read_csv):
     for utterance in utterances[:16:4]:
         name = f"{utterance.speaker}/{utterance.id}"
         record(tmp_path / f"clean/{name}.wav", utterance.load())
@@ -65,4 +64,4 @@ def test_re_recorded_pairs_are_aligned_and_scored(cli, tmp_path, utterances):
     (tmp_path / "pairs.yaml").write_text(PAIRS, encoding="utf-8")
     result = cli("run", tmp_path / "pairs.yaml", "--out", tmp_path / "out", "--jobs", 1)
     assert result.returncode == 0, result.stderr
-    assert results(tmp_path / "out")["input", "my-phone", "cd"] < 0.5
+    assert values(read_csv(tmp_path / "out/results.csv"))["input", "my-phone", "cd"] < 0.5
