@@ -6,12 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import polygamma
 
 import anechoic
 from anechoic import SAMPLE_RATE
 from anechoic_plugins.enhancers.coloration.clips import clip_spectra
-from anechoic_plugins.enhancers.coloration.pof import inference, reference
+from anechoic_plugins.enhancers.coloration.pof import inference, newton, reference
 from anechoic_plugins.enhancers.coloration.pof.model import Posterior, Prior, bound, log_expectation
 from anechoic_plugins.enhancers.coloration.product_of_filters import prior_of
 from anechoic_plugins.enhancers.coloration.spectra import DECIBELS, SPEECH_BAND
@@ -28,29 +27,28 @@ class Exact(inference.Optimiser):
     def __init__(self, prior: Prior) -> None:
         super().__init__(prior)
         self.prior = prior
-        self.shape: np.ndarray | None = None  # The exact bound's best ν, beside the kernels' own.
 
-    def misfit(self, spectra: np.ndarray, posterior: Posterior) -> np.ndarray:
-        if self.shape is None:
-            self.shape = posterior.shape
-        exponent = spectra + log_expectation(self.prior, Posterior(posterior.mean, self.shape))
-        return np.exp(exponent.clip(max=8), dtype=np.float32)  # An early step can pass the pole.
+    def _misfits(
+        self, spectra: np.ndarray, frames: np.ndarray, mean: np.ndarray, shape: np.ndarray
+    ) -> np.ndarray:
+        self.scale = mean / shape
+        expected = [
+            log_expectation(self.prior, Posterior(*b)) for b in zip(mean, shape, strict=True)
+        ]
+        exponent = (spectra[frames] + expected).swapaxes(1, 2)
+        # An early step can pass the pole.
+        return np.exp(exponent.clip(max=8), dtype=np.float32, order="C")
 
-    def _exact(self, misfit: np.ndarray, posterior: Posterior) -> inference._Quadratic:
-        filters, gamma, mean = self.prior.filters.astype(float), self.prior.gamma, posterior.mean
-        slope, precision = np.empty_like(mean), np.empty_like(mean)
-        for t, scale in enumerate((mean / self.shape).T):
-            weights, x = gamma * misfit[t], (filters * scale).clip(min=-0.9)
-            precision[:, t] = 2 * (weights @ (np.log1p(x) - x / (1 + x))) / scale**2
-            slope[:, t] = gamma @ filters - weights @ (x / (1 + x)) / scale
-        for _ in range(3):
-            excess = self.shape * (self.shape * polygamma(1, np.float64(self.shape)) - 1)
-            self.shape = self.prior.alpha[:, None] + precision * mean**2 / (2 * excess)
-
-        # The kernels add a second-order term to the slope, which holds the exact one already.
-        rough = super()._exact(misfit, posterior)
-        diagonal = rough.matrices[np.equal(*np.tril_indices(len(mean)))] @ rough.weights
-        return dataclasses.replace(rough, slope=slope - diagonal * mean / posterior.shape)
+    def _data_term(self, misfit: np.ndarray) -> newton.DataTerm:
+        data, filters, gamma = super()._data_term(misfit), self.prior.filters, self.prior.gamma
+        for block, lane in np.ndindex(misfit[:, 0].shape):
+            at = block, slice(None), lane
+            weights, scale = gamma * misfit[at], self.scale[at].astype(float)
+            x = (filters * scale).clip(min=-0.9)
+            data.precision[at] = 2 * (weights @ (np.log1p(x) - x / (1 + x))) / scale**2
+            slope = gamma @ filters - weights @ (x / (1 + x)) / scale
+            data.slope[at] = slope - data.precision[at] * scale  # The kernels add that term.
+        return data
 
 
 def timed(function: Callable[..., Any], *arguments: Any, repeats: int = 1) -> tuple[Any, float]:

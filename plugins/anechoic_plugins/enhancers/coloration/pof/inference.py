@@ -1,148 +1,96 @@
 """The fast optimiser of the paper's bound: Newton's method on all frames at once.
 
 With m the activations' means and v their variances, the paper's product of moment-generating
-functions is ``exp(-U m + U² v / 2)`` to second order, so a round is two matrix products and a few
+functions is ``exp(-U m + U² v / 2)`` to second order, so a round is a few matrix products and
 small Cholesky factorisations a frame. docs/pof.md derives the steps.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from . import kernels
-from .kernels import LANES
-from .model import Posterior, Prior, Singles
-
-Indices = NDArray[np.intp]
+from . import newton
+from .blocks import gather, in_blocks, scatter
+from .model import Indices, Posterior, Prior, Singles
+from .newton import DataTerm
+from .products import misfits, product
 
 _BANDS = 6
-_RELAXED_ROUNDS = 3
-_MAX_ROUNDS = 30
+_LOG_BIAS = -0.17  # E ln W − ln E W, for the Rayleigh magnitudes of a Gaussian signal.
+
+# The E-step.
+_BLOCKS_AT_ONCE = 10  # Their misfits and Hessians stay in the processor's cache.
+_LEAST_START = 0.1
+_RELAXED_STEPS = 2
 _MAX_E_ROUNDS = 5
 _STEPS_PER_ROUND = 4
+_SETTLED_NATS = 0.3
+
+# The coloration.
+_RELAXED_ROUNDS = 3
+_MAX_ROUNDS = 30
 _MAX_SHIFT = 0.5
 _SHIFT_RIDGE = 0.001
 _OVERSHOOT = 1.4  # The Hessian's safeguards make a plain step too short.
-_FRAMES_AT_ONCE = 512  # Their spectra stay in the processor's cache.
-_SETTLED_NATS = 0.15
-
-
-@dataclass(frozen=True, eq=False)
-class _Quadratic:
-    """The data term around each frame's means. `kernels` describes the parts."""
-
-    matrices: Singles
-    weights: Singles
-    slope: Singles
-
-    def descend(self, alpha: Singles, start: Singles) -> tuple[Posterior, Singles]:
-        """A better posterior than the means at the `start`, and the nats that it promises."""
-        mean = _blocked(start)
-        shape, gains = np.empty_like(mean), np.zeros_like(mean[:, :1])
-        parts = self.matrices, _blocked(self.weights), _blocked(self.slope)
-        kernels.descend(alpha, *parts, mean, shape, gains, _STEPS_PER_ROUND)
-        return Posterior(_unblocked(mean), _unblocked(shape)), gains.ravel()
-
-    def joint_step(
-        self, alpha: Singles, start: Singles, shares: Singles
-    ) -> tuple[Posterior, Singles]:
-        """Newton's step in the means and in δ, where h moves by U δ and every mean by -δ.
-
-        That move leaves the data term as it is, which is why plain EM crawls along it.
-        """
-        mean, data = _blocked(start), (self.matrices, _blocked(self.weights))
-        shape, bend, step = np.empty((3, *mean.shape), np.float32)
-        factor = np.empty((len(mean), len(self.matrices), LANES), np.float32)
-        packed, vector = np.zeros_like(factor[0]), np.zeros_like(mean[0])
-        frames = _blocked(self.slope), mean, shape, _blocked(shares[None])
-        kernels.eliminate(alpha, *data, *frames, bend, factor, step, packed, vector)
-
-        lower = np.tri(len(alpha), dtype=bool)
-        schur = np.empty(lower.shape)
-        schur[lower] = schur.T[lower] = packed.sum(axis=1)
-        shift = np.linalg.solve(schur + _SHIFT_RIDGE * np.eye(len(alpha)), vector.sum(axis=1))
-        shift *= min(_OVERSHOOT, _MAX_SHIFT / (np.abs(shift).max() + 1e-30))
-        delta = shift.astype(np.float32)
-        kernels.move(*data, bend, factor, step, delta, mean)
-        return Posterior(_unblocked(mean), _unblocked(shape)), delta
 
 
 class Optimiser:
     """Infers activations and colorations under one prior."""
 
     def __init__(self, prior: Prior) -> None:
-        self._filters, self._alpha = prior.filters, prior.alpha
         filters, gamma = prior.filters, prior.gamma
-        self._moments = np.vstack([filters.T, filters.T**2])
-        self._weighted_sum: Singles = (gamma @ filters)[:, None]
+        self._filters, self._alpha = filters, prior.alpha
+        self._weighted: Singles = np.ascontiguousarray(filters.T * gamma)
+        self._weighted_squares: Singles = np.ascontiguousarray(filters.T**2 * gamma)
+        self._weighted_sum: Singles = self._weighted.sum(axis=1, keepdims=True)
+        self._hessian: Singles = self._weighted @ filters  # H where the misfit is 1.
+        self._lower = np.tri(len(prior.alpha), dtype=bool)
 
-        # H changes slowly with frequency, so a few bands' matrices span every frame's.
-        edges = np.linspace(0, len(gamma), min(_BANDS, len(gamma)) + 1).astype(int)
+        # The misfit changes slowly with frequency, so a few bands' matrices span every frame's H.
+        edges = np.linspace(0, len(gamma), _BANDS + 1).astype(int)
         bands = [slice(*edge) for edge in pairwise(edges)]
-        lower = np.tril_indices(filters.shape[1])
-        weighted = filters.T * gamma
-        self._band_hessians = np.stack([(weighted[:, b] @ filters[b])[lower] for b in bands], 1)
-        averages = np.zeros((len(bands), len(gamma)), np.float32)
-        for average, band in zip(averages, bands, strict=True):
+        self._band_hessians = np.stack(
+            [(self._weighted[:, band] @ filters[band])[self._lower] for band in bands], axis=1
+        )
+        self._band_averages = np.zeros((_BANDS, len(gamma)), np.float32)
+        for average, band in zip(self._band_averages, bands, strict=True):
             average[band] = gamma[band] / gamma[band].sum()
-        self._summaries: Singles = np.vstack([weighted, averages])
-
-        # The relaxation takes log W for Gaussian, of the mean and variance of a gamma's logarithm.
-        self._log_bias = np.asarray(-1 / (2 * gamma) - 1 / (12 * gamma**2), np.float32)
-        log_variance = 1 / gamma + 1 / (2 * gamma**2) + 1 / (6 * gamma**3)
-        self._log_weighted = np.asarray(filters.T / log_variance, np.float32)
-        self._log_hessian = self._log_weighted @ filters
-        self._log_packed = self._log_hessian[lower].reshape(-1, 1)
 
     def posterior(self, spectra: Singles, start: Posterior | None = None) -> Posterior:
         """The E-step for `spectra`, from which h has been taken."""
-        live = np.arange(len(spectra))
-        found = _take(start or self._flat(len(spectra)), live)
-        if start is None:
-            for frames in _chunks(live):
-                mean = found.mean.take(frames, axis=1)
-                projected = self._projected(spectra[frames], self._log_bias)
-                _put(found, frames, self._relaxed(projected, mean).descend(self._alpha, mean)[0])
-
+        start = start or self._relaxed_posterior(spectra)
+        found = Posterior(start.mean.copy(), start.shape.copy())
+        gains = np.full(len(spectra), np.inf, np.float32)
         for _ in range(_MAX_E_ROUNDS):
-            unsettled = np.zeros(len(spectra), bool)
-            for frames in _chunks(live):
-                part = _take(found, frames)
-                quadratic = self._exact(self.misfit(spectra[frames], part), part)
-                better, gains = quadratic.descend(self._alpha, part.mean)
-                _put(found, frames, better)
-                unsettled[frames] = gains > _SETTLED_NATS
-            live = np.flatnonzero(unsettled)
-            if len(live) == 0:
-                break
+            for frames in _chunks(np.flatnonzero(gains > _SETTLED_NATS)):
+                mean, shape = gather(found.mean, frames), gather(found.shape, frames)
+                data = self._data_term(self._misfits(spectra, frames, mean, shape))
+                gains[frames] = newton.descend(self._alpha, data, mean, shape, _STEPS_PER_ROUND)
+                scatter(found.mean, frames, mean)
+                scatter(found.shape, frames, shape)
         return found
 
     def coloration(self, spectra: Singles, tolerance: float = 0.001) -> Singles:
         """The h that maximises the bound on `spectra`, once a round moves it by `tolerance`."""
-        filters, alpha = self._filters, self._alpha
-        frames = _whole_blocks(np.arange(len(spectra)))
-        shares = np.zeros(len(frames), np.float32)
-        shares[: len(spectra)] = 1 / len(spectra)
+        frames = in_blocks(np.arange(len(spectra)))
+        shares = np.zeros(frames.shape, np.float32)  # The repeats in the last block have none.
+        shares.flat[: len(spectra)] = 1 / len(spectra)
         centre = spectra.mean(axis=0)
-        spectra = spectra[frames]
 
-        posterior = self._flat(len(spectra))
-        projected = self._projected(spectra, centre)
+        projected = gather(self._weighted @ (spectra - centre).T, frames)
+        mean, shape = np.ones((2, *projected.shape), np.float32)
         for _ in range(_RELAXED_ROUNDS):
-            usual = self._log_hessian @ (posterior.mean @ shares)
-            quadratic = self._relaxed(projected + usual[:, None], posterior.mean)
-            posterior, _ = quadratic.joint_step(alpha, posterior.mean, shares)
-        coloration: Singles = centre - self._log_bias - filters @ (posterior.mean @ shares)
+            usual = self._hessian @ _average(mean, shares)
+            data = self._relaxed_term(projected + usual[:, None], mean)
+            self._joint_step(data, mean, shape, shares)
+        coloration: Singles = centre - _LOG_BIAS - self._filters @ _average(mean, shares)
 
         for _ in range(_MAX_ROUNDS):
-            misfit = self.misfit(spectra - coloration, posterior)
-            usual_misfit = shares @ misfit
-            misfit /= usual_misfit  # The paper's M-step, equation (8).
-            quadratic = self._exact(misfit, posterior)
-            posterior, shift = quadratic.joint_step(alpha, posterior.mean, shares)
-            change = np.log(usual_misfit) + filters @ shift
+            misfit = self._misfits(spectra - coloration, frames, mean, shape)
+            usual_misfit = _average(misfit, shares)
+            misfit /= usual_misfit[:, None]  # The paper's M-step, equation (8).
+            shift = self._joint_step(self._data_term(misfit), mean, shape, shares)
+            change = np.log(usual_misfit) + self._filters @ shift
             coloration += change
             if change.std() < tolerance:
                 break
@@ -150,49 +98,72 @@ class Optimiser:
 
     def misfit(self, spectra: Singles, posterior: Posterior) -> Singles:
         """The expectation of ``W / exp(U a)`` in each frame and bin."""
-        mean = posterior.mean
-        moments = np.vstack([-mean, mean * mean / (2 * posterior.shape)])
-        exponent: Singles = moments.T @ self._moments
-        kernels.add_capped(exponent, spectra)
-        return np.exp(exponent, out=exponent)
+        frames = in_blocks(np.arange(len(spectra)))
+        mean, shape = gather(posterior.mean, frames), gather(posterior.shape, frames)
+        misfit = self._misfits(spectra, frames, mean, shape)
+        return misfit.swapaxes(1, 2).reshape(frames.size, -1)[: len(spectra)]
 
-    def _flat(self, frames: int) -> Posterior:
-        ones = np.ones((len(self._alpha), frames), np.float32)
-        return Posterior(ones, ones.copy())
+    def _misfits(self, spectra: Singles, frames: Indices, mean: Singles, shape: Singles) -> Singles:
+        return misfits(self._filters, spectra, frames, mean, shape)
 
-    def _projected(self, spectra: Singles, offset: Singles) -> Singles:
-        return np.asarray(self._log_weighted @ spectra.T - (self._log_weighted @ offset)[:, None])
+    def _data_term(self, misfit: Singles) -> DataTerm:
+        """The data term around the means that have this `misfit`."""
+        return DataTerm(
+            hessian=product(self._band_hessians, product(self._band_averages, misfit)),
+            slope=self._weighted_sum - product(self._weighted, misfit),
+            precision=product(self._weighted_squares, misfit),
+        )
 
-    def _relaxed(self, projected: Singles, mean: Singles) -> _Quadratic:
-        slope = self._log_hessian @ mean - projected
-        return _Quadratic(self._log_packed, np.ones_like(mean[:1]), slope)
+    def _relaxed_term(self, projected: Singles, mean: Singles) -> DataTerm:
+        """The data term with ln W taken for Gaussian. `projected` is Uᵀγ ln W."""
+        ones = np.ones_like(mean[:, :1])
+        return DataTerm(
+            hessian=product(self._hessian[self._lower][:, None].copy(), ones),
+            slope=product(self._hessian, mean) - projected,
+            precision=self._hessian.diagonal()[:, None] * ones,
+        )
 
-    def _exact(self, misfit: Singles, posterior: Posterior) -> _Quadratic:
-        sums, count = self._summaries @ misfit.T, len(posterior.mean)
-        return _Quadratic(self._band_hessians, sums[count:], self._weighted_sum - sums[:count])
+    def _relaxed_posterior(self, spectra: Singles) -> Posterior:
+        """Least squares with the prior too taken for Gaussian, then steps under the true prior."""
+        alpha = self._alpha
+        projected = self._weighted @ spectra.T - _LOG_BIAS * self._weighted_sum
+        fitted = np.linalg.inv(self._hessian + np.diag(alpha)) @ (projected + alpha[:, None])
+        found = Posterior(np.maximum(fitted, _LEAST_START), np.empty_like(fitted))
+        for frames in _chunks(np.arange(len(spectra))):
+            mean = gather(found.mean, frames)
+            data, shape = self._relaxed_term(gather(projected, frames), mean), np.empty_like(mean)
+            newton.descend(alpha, data, mean, shape, _RELAXED_STEPS)
+            scatter(found.mean, frames, mean)
+            scatter(found.shape, frames, shape)
+        return found
+
+    def _joint_step(
+        self, data: DataTerm, mean: Singles, shape: Singles, shares: Singles
+    ) -> Singles:
+        """Newton's step in `mean` and `shape`, in place, and in the δ that is returned.
+
+        h is to move by U δ and every mean moves by −δ. That leaves the data term as it is, which
+        is why plain EM crawls along it.
+        """
+        alpha, lower = self._alpha, self._lower
+        bend, step, factor = np.empty_like(mean), np.empty_like(mean), np.empty_like(data.hessian)
+        packed, vector = np.zeros_like(factor[0]), np.zeros_like(mean[0])
+        newton.eliminate(alpha, data, mean, shape, shares, bend, factor, step, packed, vector)
+
+        schur = np.empty(lower.shape)
+        schur[lower] = schur.T[lower] = packed.sum(axis=1)
+        shift = np.linalg.solve(schur + _SHIFT_RIDGE * np.eye(len(alpha)), vector.sum(axis=1))
+        shift *= min(_OVERSHOOT, _MAX_SHIFT / (np.abs(shift).max() + 1e-30))
+        delta = shift.astype(np.float32)
+        newton.move(data, bend, factor, step, delta, mean)
+        return delta
 
 
-def _blocked(rows: Singles) -> Singles:
-    return rows.reshape(len(rows), -1, LANES).swapaxes(0, 1).copy()
-
-
-def _unblocked(blocks: Singles) -> Singles:
-    return blocks.swapaxes(0, 1).reshape(blocks.shape[1], -1)
-
-
-def _take(posterior: Posterior, frames: Indices) -> Posterior:
-    return Posterior(posterior.mean.take(frames, axis=1), posterior.shape.take(frames, axis=1))
-
-
-def _put(posterior: Posterior, frames: Indices, part: Posterior) -> None:
-    posterior.mean[:, frames], posterior.shape[:, frames] = part.mean, part.shape
-
-
-def _whole_blocks(frames: Indices) -> Indices:
-    """`frames`, with the last one repeated to fill its block."""
-    return frames.take(np.arange(-(-len(frames) // LANES) * LANES), mode="clip")
+def _average(blocks: Singles, shares: Singles) -> Singles:
+    """Each row's mean over the frames."""
+    return np.asarray((blocks @ shares[..., None]).sum(axis=(0, 2)))
 
 
 def _chunks(frames: Indices) -> list[Indices]:
-    starts = range(0, len(frames), _FRAMES_AT_ONCE)
-    return [_whole_blocks(frames[start : start + _FRAMES_AT_ONCE]) for start in starts]
+    blocks = in_blocks(frames)
+    return [blocks[at : at + _BLOCKS_AT_ONCE] for at in range(0, len(blocks), _BLOCKS_AT_ONCE)]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from anechoic import Floats
 
 Singles = NDArray[np.float32]
+Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
