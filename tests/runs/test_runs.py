@@ -1,6 +1,4 @@
-import json
 import re
-import shutil
 import time
 
 import numba
@@ -227,23 +225,12 @@ def test_only_the_results_of_a_run_are_replaced(lab, name):
     assert (lab.folder / name).read_text() == "mine"
 
 
-def test_a_rerun_removes_earlier_models_but_none_that_is_the_users_or_in_use(lab):
-    models = lab.out / "models"
-
-    def after(systems):
-        lab.run("data.test_folds=0", f"systems={json.dumps(systems)}", out=lab.out)
-        return {path.relative_to(models).as_posix() for path in models.rglob("*")}
-
-    after({name: {"model": "pitch"} for name in ("dropped", "failing", "edited", "used")})
-    (models / "edited/model.npz").write_text("mine")
-    shutil.copy(models / "used/model.npz", models / "copy.npz")
-    users = {"edited", "edited/model.npz", "copy.npz"}
-    second = {
-        "failing": {"model": {"name": "pitch", "offset": -1}},
-        "loading": {"model_from": str(models / "used/model.npz")},
-    }
-    assert after(second) == {*users, "used", "used/model.npz"}
-    assert after({"new": {"model": "pitch"}}) == {*users, "new", "new/model.npz"}
+def test_a_rerun_keeps_and_names_the_models_of_earlier_runs(lab, caplog):
+    for system in ("first", "second"):
+        assert "earlier runs" not in caplog.text
+        lab.run("data.test_folds=0", f"systems={{{system}: {{model: pitch}}}}", out=lab.out)
+    assert {file.parent.name for file in lab.out.glob("models/*/*.npz")} == {"first", "second"}
+    assert "earlier runs, in first\n" in caplog.text
 
 
 def test_the_clock_of_testing_leaves_out_training(lab, cli, monkeypatch):

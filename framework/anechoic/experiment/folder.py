@@ -1,9 +1,8 @@
 """The folder of a run's results, which may also hold an earlier run's files and the user's own."""
 
 import contextlib
-import os
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from anechoic.errors import AnechoicError
@@ -40,21 +39,15 @@ class RunFolder:
         with self.writing(name) as partial:
             partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
-    def remove_earlier(self, keep: Collection[Path]) -> None:
-        """Delete the files that only earlier runs wrote, unless changed since or among `keep`."""
-        root, kept = self.path.resolve(), {file.resolve() for file in keep}
-        remaining = dict(self._written)
+    def remove_earlier(self) -> None:
+        """Delete the files that only earlier runs wrote, unless they were changed since."""
+        root = self.path.resolve()
         for line in (root / _RECORD).read_text(encoding="utf-8", errors="replace").splitlines():
             digest, _, name = line.partition(" ")
             file = root / name
             inside = file.is_relative_to(root) and file.resolve() == file  # Links are the user's.
-            if name in remaining or not (inside and file.is_file()):
-                continue
-            if file in kept:
-                remaining[name] = digest
-            elif file_digest(file) == digest:
+            earlier = name not in self._written and inside and file.is_file()
+            if earlier and file_digest(file) == digest:
                 file.unlink(missing_ok=True)
-                with contextlib.suppress(OSError):  # It stops at the first folder with a file.
-                    os.removedirs(file.parent)
         with atomically(root / _RECORD) as partial:
-            partial.write_text("".join(f"{d} {name}\n" for name, d in remaining.items()), "utf-8")
+            partial.write_text("".join(f"{d} {n}\n" for n, d in self._written.items()), "utf-8")

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import logging
 import re
 import shutil
 from collections import defaultdict
@@ -16,8 +17,11 @@ from anechoic.experiment.folder import RunFolder
 from anechoic.experiment.planning import Plan
 from anechoic.experiment.results import Results
 from anechoic.experiment.steps import Stage
+from anechoic.files import atomically
 from anechoic.model_file import Model
 from anechoic.tables import markup
+
+logger = logging.getLogger(__name__)
 
 FORMAT = 1
 """The version of the columns of ``results.csv`` and ``utterances.csv``."""
@@ -49,12 +53,22 @@ def write_results(results: Results, folder: RunFolder) -> None:
         _write_csv(folder, "solvers.csv", [rows[0].keys(), *(row.values() for row in rows)])
 
 
-def save_models(plan: Plan, folder: RunFolder) -> None:
-    """Save what each system learnt, as ``models/SYSTEM/PART[-CONDITION][-foldN].npz``."""
-    for name, (fit, stage) in _model_files(plan).items():
-        if cached_notes(plan.cache, fit) is None:
-            continue
-        with folder.writing(name) as partial:
+def save_models(plan: Plan, folder: Path) -> None:
+    """Save what each system learnt, as ``models/SYSTEM/PART[-CONDITION][-foldN].npz``.
+
+    A model may have cost hours, so those of earlier runs are named and never deleted.
+    """
+    files = {
+        folder / name: (fit, stage)
+        for name, (fit, stage) in _model_files(plan).items()
+        if cached_notes(plan.cache, fit) is not None
+    }
+    if others := sorted({file.parent.name for file in {*folder.glob("models/*/*.npz")} - {*files}}):
+        logger.warning(
+            "%s also has models of earlier runs, in %s", folder / "models", ", ".join(others)
+        )
+    for file, (fit, stage) in files.items():
+        with atomically(file) as partial:
             if plan.cache.read("models", fit)["component"] == stage.component.spec():
                 shutil.copyfile(plan.cache.path("models", fit, ".npz"), partial)
             else:  # It was trained for a system that differs in options that training ignores.

@@ -64,8 +64,7 @@ def run(
     """
     if jobs is not None and jobs < 1:
         raise AnechoicError(f"jobs must be at least 1, not {jobs}")
-    whole = load_recipe(recipe, overrides, allow_code=allow_code)
-    loaded = whole.only(systems, conditions)
+    loaded = load_recipe(recipe, overrides, allow_code=allow_code).only(systems, conditions)
     folder = None if out is None else output.claim_folder(Path(out))
     plan = Plan(loaded, data_folder(data), Cache.open())
     ledger = Ledger(plan)
@@ -77,9 +76,9 @@ def run(
         from anechoic.report import write_report
 
         output.write_results(results, folder)
-        output.save_models(plan, folder)
+        output.save_models(plan, folder.path)
         write_report(results, folder)
-        folder.remove_earlier(keep=whole.saved_models)
+        folder.remove_earlier()
     return results
 
 

@@ -3,7 +3,6 @@
 import fnmatch
 import typing
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import yaml
@@ -196,12 +195,6 @@ class Recipe(Section):
         if format > FORMAT:
             raise ValueError(f"this version reads format {FORMAT}, not {format}: upgrade anechoic")
         return format
-
-    @property
-    def saved_models(self) -> list[Path]:
-        """The files that its systems take their parameters from."""
-        pairs = ((system.enhancer_from, system.model_from) for system in self.systems.values())
-        return [source for pair in pairs for source in pair if isinstance(source, Path)]
 
     def data_in(self, condition: str) -> Data:
         """The speech of one condition."""
