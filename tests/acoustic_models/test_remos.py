@@ -1,3 +1,6 @@
+import gc
+import tracemalloc
+
 import jiwer
 import numpy as np
 import pytest
@@ -61,7 +64,7 @@ def slow_decode(models, room, solver, frames, word_penalty):
             mean, variance = mixtures.means[state], mixtures.variances[state]
             mean_u, var_u = mean + room.direct_mean - x, variance + room.direct_var
             mean_v, var_v = room.correction_mean + np.log(echo) - x, room.correction_var
-            u, v = solver.solve(*np.broadcast_arrays(mean_u, var_u, mean_v, var_v))
+            u, v = solver.solve(*np.array(np.broadcast_arrays(mean_u, var_u, mean_v, var_v)))
             cost = (u - mean_u) ** 2 / var_u + (v - mean_v) ** 2 / var_v + np.log(var_u * var_v)
             each = mixtures.log_weights[state] - cost.sum(axis=1) / 2
             estimate = np.exp(each - logsumexp(each)) @ (mean + variance * (u - mean_u) / var_u)
@@ -90,11 +93,37 @@ def test_pruning_and_the_short_history_keep_the_words_and_their_times(trained):
 
 
 @pytest.mark.parametrize("name", ["remos", "remos-plus"])
-def test_many_signals_of_any_length_give_what_each_gives_alone(trained, name):
-    recognizer = trained(name)
-    lengths = [0, 399, 400, 600, *np.random.default_rng(0).integers(1000, len(HEARD), 16)]
-    signals = [HEARD[:length] for length in lengths]
-    assert recognizer.recognize(signals) == [recognizer.recognize([s])[0] for s in signals]
+def test_signals_too_short_for_a_frame_give_none(trained, name):
+    assert trained(name).recognize([HEARD[:length] for length in (0, 399)]) == [[], []]
+
+
+def test_settling_a_long_signal_on_the_way_changes_nothing(trained, monkeypatch):
+    recognizer, samples = trained("remos-plus"), np.tile(HEARD, 3)
+    results = []
+    for frames in (10**6, 151):
+        monkeypatch.setattr("anechoic_plugins.acoustic_models.remos.recognizer._PATIENCE", frames)
+        results.append((recognizer.recognize([samples]), recognizer.clean_features([samples])))
+    np.testing.assert_equal(*results)
+
+
+def test_a_solver_may_keep_the_problems_that_it_is_given(trained, monkeypatch):
+    kept, solve = [], Grid.solve
+    monkeypatch.setattr(Grid, "solve", lambda s, *a: kept.append((a, np.copy(a))) or solve(s, *a))
+    trained("remos", solver=Grid(), beam=60).recognize([HEARD[:8000]])
+    assert len(kept) == len(LOGMEL.extract(HEARD[:8000]))
+    np.testing.assert_equal(*zip(*((np.array(arrays), copy) for arrays, copy in kept), strict=True))
+
+
+def test_the_compiled_search_frees_its_arrays(trained):
+    recognizer, sizes = trained("remos-plus"), []
+    recognizer.recognize([HEARD])
+    tracemalloc.start()
+    for _ in range(2):
+        recognizer.recognize([HEARD] * 10)
+        gc.collect()
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert sizes[1] < sizes[0] + 20_000
 
 
 def test_the_clean_estimate_is_nearer_to_the_clean_features_than_the_input(trained):
@@ -121,8 +150,7 @@ def test_the_microphone_term_undoes_a_tilt(trained):
     assert moves[True] < moves[False] / 3
 
 
-def test_the_bundled_model_hears_real_digits_at_8_khz_between_digital_silence(data):
-    digits = {"zero", "oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}
+def test_the_bundled_model_hears_real_digits_at_8_khz_between_digital_silence(data, digits):
     said = [u for u in Corpus.create("an4").utterances(data) if set(u.words) <= digits][:25]
     narrow = [np.pad(soxr.resample(u.load(), 16000, 8000), 16000) for u in said]
     heard = [anechoic.recognize(samples, 8000, model="remos-plus").text for samples in narrow]
@@ -130,8 +158,7 @@ def test_the_bundled_model_hears_real_digits_at_8_khz_between_digital_silence(da
 
 
 @pytest.mark.parametrize("name", ["remos", "remos-plus"])
-def test_a_numpy_solver_from_outside_decodes_like_the_built_in_ones(trained, name, monkeypatch):
-    monkeypatch.setattr("anechoic.registry._registry", None)
+def test_a_numpy_solver_from_outside_decodes_like_the_built_in_ones(trained, name, fresh_registry):
     anechoic.register(GridPlugin())
     [words] = trained(name, solver="test-grid", beam=60).recognize([HEARD])
     assert texts(words) == SAID.words

@@ -1,5 +1,6 @@
 import itertools
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ from anechoic_plugins.acoustic_models.search import (
     WordCollector,
     best_path,
 )
+from anechoic_plugins.acoustic_models.search.viterbi import NODE, propose
 
 seeds = st.integers(0, 10_000)
 
@@ -87,13 +89,14 @@ def test_patience_bounds_the_history_where_paths_never_meet():
 def test_pruning_keeps_about_the_wanted_number_of_tokens_and_the_best_of_them():
     rng = np.random.default_rng(0)
     lexicon = Lexicon(("", *map(str, range(99))), np.full(100, 4, np.int32), np.full(400, 0.5))
-    search = Search(lexicon.loop(0), pruning=Pruning(beam=1e9, most_tokens=150))
-    search.accept(rng.normal(0, 9, len(search.propose(1).lane)).astype(np.float32))
-    for _ in range(30):
-        tokens = search.propose(1)
-        assert 50 <= len(tokens.lane) <= 250  # The 100 first states tie.
-        assert search.totals(len(tokens.lane)).max() == 0
-        search.accept(rng.normal(0, 9, len(tokens.lane)).astype(np.float32))
+    search, tokens = Search(lexicon.loop(0)), np.empty((400, 2), np.int32)
+    trellis, start_frame = search.extend(30), numba.njit(lambda *a: propose(*a))
+    for frame in range(30):
+        live = tokens[: start_frame(trellis, frame, Pruning(1e9, 150), tokens), NODE]
+        assert 50 <= len(live) <= 250  # The 100 first states tie.
+        assert trellis.scores[live].max() == 0
+        assert np.isneginf(np.delete(trellis.scores, live)).all()
+        trellis.scores[live] += rng.normal(0, 9, len(live))
 
 
 def test_too_few_scores_are_refused_before_compiled_code_reads_them():

@@ -20,6 +20,10 @@ SAMPLE_RATE = 16_000
 BLOCK = 1 << 18
 """The most samples in a block. With more than two channels, blocks are shorter."""
 
+# Once glibc has freed an array this large, it keeps the memory of smaller ones. Until then it
+# hands each block's back to the system, and faulting it in again takes a tenth of the time.
+np.empty(64 * BLOCK, np.uint8)
+
 MIN_RATE, MAX_RATE = 4_000, 384_000
 MAX_CHANNELS = 64
 MAX_HOURS = 48

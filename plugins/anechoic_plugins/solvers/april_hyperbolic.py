@@ -23,7 +23,7 @@ class AprilHyperbolic(Solver):
     def solve(
         self, mean_u: Floats, var_u: Floats, mean_v: Floats, var_v: Floats
     ) -> tuple[Floats, Floats]:
-        return solve_channels(_project, (mean_u, var_u, mean_v, var_v))
+        return solve_channels(_project, mean_u, var_u, mean_v, var_v)
 
 
 @inline

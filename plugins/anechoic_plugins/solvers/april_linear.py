@@ -26,7 +26,7 @@ class AprilLinear(Solver):
     def solve(
         self, mean_u: Floats, var_u: Floats, mean_v: Floats, var_v: Floats
     ) -> tuple[Floats, Floats]:
-        return solve_channels(_project, (mean_u, var_u, mean_v, var_v), fit_nodes(self.nodes))
+        return solve_channels(_project, mean_u, var_u, mean_v, var_v, fit_nodes(self.nodes))
 
 
 @functools.cache

@@ -1,79 +1,83 @@
-"""The extended Viterbi search of REMOS over whole utterances, several side by side."""
+"""The extended Viterbi search of REMOS, for whole utterances and for streams alike."""
 
-import copy
-from collections.abc import Iterator, Sequence
+from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-from anechoic import Floats, Samples
+from anechoic import AnechoicError, Floats
 from anechoic_plugins.acoustic_models.remos import kernels
-from anechoic_plugins.acoustic_models.remos.scorer import Scorer
 from anechoic_plugins.acoustic_models.remos.setup import Setup
-from anechoic_plugins.acoustic_models.search import Indices, Search, Tokens
+from anechoic_plugins.acoustic_models.search import Indices, Search
+from anechoic_plugins.acoustic_models.search.viterbi import NODE
+
+
+class Settled(NamedTuple):
+    """Frames about which the search will not change its mind."""
+
+    path: Indices
+    clean: Floats
+    """Their clean features, ``(frames, bands)``. Empty unless the decoder is `estimating`."""
 
 
 class Decoder:
-    """One search through signals, of which the longest must come first."""
+    """One search through one recording, whose `surroundings` may be replaced as it goes."""
 
-    def __init__(self, setup: Setup, signals: Sequence[Samples]) -> None:
-        self._network = setup.network
-        self._utterances = [setup.features.extract(samples) for samples in signals]
-        self._search = Search(setup.network, lanes=len(signals), pruning=setup.pruning)
-        surroundings = map(setup.surroundings, map(setup.room, signals), self._utterances)
-        self._scorer = Scorer(setup.scoring, list(surroundings))
+    def __init__(self, setup: Setup, surroundings: Floats, *, estimating: bool) -> None:
+        self.surroundings = surroundings
+        self._setup, self._estimating = setup, estimating
+        self._search = Search(setup.network)
+        nodes, gaussians, bands = setup.scoring.means.shape
+        self._echoes = np.zeros((2, nodes, setup.exact_delays + 1, bands), np.float32)
+        self._echoes[0, :, kernels.DUE] = np.log(surroundings[kernels.FLOOR])
+        self._sheet = kernels.Sheet(
+            tokens=np.empty((nodes, 2), np.int32),
+            u=np.empty((nodes * gaussians, bands), np.float32),
+            v=np.empty((nodes * gaussians, bands), np.float32),
+            clean=np.empty((nodes, bands), np.float32),
+        )
+        self._candidates: deque[tuple[Indices, Floats]] = deque()
 
-    def best_paths(self) -> list[Indices]:
-        """Search for the best path of nodes through each signal."""
-        for frames in _side_by_side(self._utterances):
-            tokens = self._search.propose(len(frames))
-            self._search.accept(self._scorer.score(frames, tokens)[0])
-        return self.paths()
+    def decode(self, frames: Floats, *, patience: int, last: bool) -> Settled:
+        """Search the next frames, and settle the path to within `patience` frames of their end."""
+        try:
+            self._advance(np.ascontiguousarray(frames, np.float32))
+        except FloatingPointError:
+            raise self._blame("returned NaN or infinity") from None
+        path = self._search.path() if last else self._search.settle(patience)
+        chosen = [self._oldest_estimate(node) for node in path] if self._estimating else []
+        return Settled(path, np.array(chosen, np.float32).reshape(-1, frames.shape[1]))
 
-    def clean_estimates(self) -> list[Floats]:
-        """Search, and estimate the clean features of each signal."""
-        utterances, replay = self._utterances, copy.copy(self._scorer)
-        clean = np.empty((len(utterances[0]), len(utterances), utterances[0].shape[1]), np.float32)
-        for index, frames in enumerate(_side_by_side(utterances)):
-            clean[index, : len(frames)] = consensus(self._search, self._scorer, frames)
-        states = _side_by_side([self._network.states(path) for path in self.paths()])
-        for index, frames in enumerate(_side_by_side(utterances)):
-            live = clean[index, : len(frames)]
-            live[:] = with_hindsight(replay, frames, next(states), live)
-        return [clean[: len(frames), lane].copy() for lane, frames in enumerate(utterances)]
+    def _advance(self, frames: Floats) -> None:
+        setup, sheet, trellis = self._setup, self._sheet, self._search.extend(len(frames))
+        steps = kernels.search(
+            *(trellis, setup.pruning, setup.scoring, self.surroundings, frames),
+            *(self._echoes[0], self._echoes[1], sheet, self._estimating),
+        )
+        for problems in steps:
+            count = problems.shape[1]
+            sheet.u[:count], sheet.v[:count] = self._solve(problems)
+            if self._estimating:
+                clean = next(steps)[0]
+                self._candidates.append((sheet.tokens[: len(clean), NODE].copy(), clean))
+        self._echoes = self._echoes[:: (-1) ** len(frames)]
 
-    def paths(self) -> list[Indices]:
-        """The best paths of the search that has run."""
-        return [self._search.path(lane, len(each)) for lane, each in enumerate(self._utterances)]
+    def _solve(self, problems: Floats) -> tuple[Floats, Floats]:
+        try:
+            u, v = self._setup.solver.solve(problems[0], problems[1], problems[2], problems[3])
+            u, v = np.asarray(u, np.float32), np.asarray(v, np.float32)
+        except AnechoicError as error:
+            raise self._blame(f"declined: {error}") from error
+        except Exception as error:
+            raise self._blame(f"failed: {error!r}") from error
+        if not u.shape == v.shape == (shape := problems.shape[1:]):
+            raise self._blame(f"returned the shapes {u.shape} and {v.shape}, not {shape}")
+        return u, v
 
+    def _blame(self, fault: str) -> AnechoicError:
+        return AnechoicError(f"the solver {self._setup.solver.label} {fault}")
 
-def consensus(search: Search, scorer: Scorer, frames: Floats) -> Floats:
-    """Search a frame of each lane, and average its clean estimates by how good their paths are."""
-    tokens = search.propose(len(frames))
-    scores, clean = scorer.score(frames, tokens)
-    search.accept(scores)
-    average = np.empty_like(frames)
-    kernels.average(scorer.bands, tokens.lane, search.totals(len(scores)), clean, average)
-    return average
-
-
-def with_hindsight(replay: Scorer, frames: Floats, states: Indices, average: Floats) -> Floats:
-    """The mean of the `consensus` and the clean estimate in the best path's `states`.
-
-    The best path alone would lead a second pass into its own errors, and the consensus alone
-    knows nothing of later frames. Scoring the path again costs less than storing all estimates.
-    """
-    lanes = np.arange(len(frames), dtype=np.int32)
-    return np.float32(0.5) * (average + replay.score(frames, Tokens(lanes, states, lanes))[1])
-
-
-def _side_by_side(sequences: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    """For each frame, the values of the sequences that have not ended."""
-    first = sequences[0]
-    table = np.empty((len(first), len(sequences), *first.shape[1:]), first.dtype)
-    for lane, sequence in enumerate(sequences):
-        table[: len(sequence), lane] = sequence
-    start = 0
-    for lanes in range(len(sequences), 0, -1):
-        stop = len(sequences[lanes - 1])
-        yield from table[start:stop, :lanes]
-        start = stop
+    def _oldest_estimate(self, node: np.int32) -> Floats:
+        nodes, clean = self._candidates.popleft()
+        estimate: Floats = clean[nodes.searchsorted(node)]
+        return estimate

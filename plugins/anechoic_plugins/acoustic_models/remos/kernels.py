@@ -1,98 +1,137 @@
-"""The arithmetic of one frame of REMOS, before and after the solver.
+"""The compiled search of REMOS, which pauses in each frame for the solver.
 
-A *token* is a live state with the best path into it. It has one problem for each Gaussian.
+A *token* is a live node with the best path into it. It has one problem for each Gaussian.
 """
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from anechoic import Floats
-from anechoic_plugins.acoustic_models.search import Indices
+from anechoic_plugins.acoustic_models.hmm.mixtures import Mixtures
+from anechoic_plugins.acoustic_models.search import Indices, Pruning
+from anechoic_plugins.acoustic_models.search.viterbi import NODE, PARENT, Trellis, propose
 from anechoic_plugins.compiled import inline, kernel
 from anechoic_plugins.rows import Row, Width, exp, load, log, store, total
 
-# The rows of a Gaussian.
-MEAN, VARIANCE = range(2)
 # The rows of a room. `TAIL` is the first of the tail's gains, which run to the end.
 DIRECT_MEAN, DIRECT_VAR, CORRECTION_MEAN, CORRECTION_VAR, FLOOR, DECAY, TAIL = range(7)
-# The first row of a token's echoes is x_r. The others hold the energy due 1, 2, … frames later.
+# The first row of a node's echoes is x_r. The others hold the energy due 1, 2, … frames later.
 DUE = 0
 
 _TEMPERATURE = 10  # Frames are not independent, so the scores of paths are far too sure.
 
 
+class Scoring(NamedTuple):
+    """The clean word models, with the mixture of each node."""
+
+    bands: Width
+    log_weights: Floats
+    means: Floats
+    variances: Floats
+    summed: bool
+
+    @classmethod
+    def of(cls, mixtures: Mixtures, summed: bool) -> Self:
+        """Put the arrays into the form that the kernel was compiled for."""
+        arrays = mixtures.log_weights, mixtures.means, mixtures.variances
+        weights, means, variances = (np.ascontiguousarray(each, np.float32) for each in arrays)
+        return cls(tuple(range(means.shape[2])), weights, means, variances, summed)
+
+
+class Sheet(NamedTuple):
+    """What the search and its caller hand each other in a frame. The first rows are in use."""
+
+    tokens: Indices
+    u: Floats
+    v: Floats
+    clean: Floats
+    """For each token, its estimate of the clean frame."""
+
+
 @kernel
-def pose(
-    bands: Width,
-    gaussians: Floats,
-    rooms: Floats,
+def search(
+    trellis: Trellis,
+    pruning: Pruning,
+    scoring: Scoring,
+    room: Floats,
     frames: Floats,
-    lanes: Indices,
-    states: Indices,
-    parents: Indices,
-    echoes: Floats,
-    problems: Floats,
+    before: Floats,
+    after: Floats,
+    sheet: Sheet,
+    estimating: bool,
+) -> Iterator[Floats]:
+    """Yield each frame's problems, and go on once their solutions are on the `sheet`.
+
+    If `estimating`, each frame then also yields its tokens' clean frames, ``(1, tokens, bands)``.
+    The echoes of each node's history are in `before`, which trades places with `after` each frame.
+    It is a generator because resuming one costs far less than passing these arguments again.
+    """
+    bands, gaussians = len(scoring.bands), scoring.log_weights.shape[1]
+    for index in range(len(frames)):
+        count = propose(trellis, index, pruning, sheet.tokens)
+        problems = np.empty((4, count * gaussians, bands), np.float32)
+        _pose(scoring, room, frames[index], sheet.tokens[:count], before, problems)
+        yield problems
+        _judge(scoring, room, frames[index], sheet, count, before, trellis.scores)
+        _reverberate(scoring.bands, room, sheet.tokens[:count], sheet.clean, before, after)
+        before, after = after, before
+        if estimating:
+            blended = np.empty((1, count, bands), np.float32)
+            _blend(scoring.bands, sheet.tokens[:count], trellis.scores, sheet.clean, blended)
+            yield blended
+
+
+@inline
+def _pose(
+    scoring: Scoring, room: Floats, frame: Floats, tokens: Indices, echoes: Floats, problems: Floats
 ) -> None:
     """Fill `problems` with the means and variances of u and v in the paper's equation (6)."""
-    problem = 0
-    for token in range(len(lanes)):
-        lane, state = lanes[token], states[token]
-        x = load(frames, (lane,), bands)
-        shift = load(rooms, (lane, DIRECT_MEAN), bands) - x
-        direct_var = load(rooms, (lane, DIRECT_VAR), bands)
-        due = load(echoes, (parents[token], DUE), bands)
-        mean_v = load(rooms, (lane, CORRECTION_MEAN), bands) + due - x
-        var_v = load(rooms, (lane, CORRECTION_VAR), bands)
-        for g in range(gaussians.shape[1]):
-            store(problems, (0, problem), load(gaussians, (state, g, MEAN), bands) + shift)
-            store(problems, (1, problem), load(gaussians, (state, g, VARIANCE), bands) + direct_var)
+    bands, gaussians = scoring.bands, scoring.log_weights.shape[1]
+    direct_mean, direct_var, correction_mean, var_v = _against(frame, room, bands)
+    for token in range(len(tokens)):
+        node, parent = np.uint32(tokens[token, NODE]), np.uint32(tokens[token, PARENT])
+        mean_v = correction_mean + load(echoes, (parent, DUE), bands)
+        for g in range(gaussians):
+            problem = token * gaussians + g
+            store(problems, (0, problem), load(scoring.means, (node, g), bands) + direct_mean)
+            store(problems, (1, problem), load(scoring.variances, (node, g), bands) + direct_var)
             store(problems, (2, problem), mean_v)
             store(problems, (3, problem), var_v)
-            problem += 1
 
 
-@kernel
-def judge(
-    bands: Width,
-    gaussians: Floats,
-    log_weights: Floats,
-    rooms: Floats,
-    frames: Floats,
-    lanes: Indices,
-    states: Indices,
-    parents: Indices,
+@inline
+def _judge(
+    scoring: Scoring,
+    room: Floats,
+    frame: Floats,
+    sheet: Sheet,
+    count: int,
     echoes: Floats,
-    u: Floats,
-    v: Floats,
-    summed: bool,
-    scores: Floats,
-    clean: Floats,
-    next_echoes: Floats,
-) -> float:
-    """Score each token's solutions, estimate its clean frame by subproblem (5), and echo that.
-
-    It returns the sum of the scores, which shows at once whether any is not finite.
-    """
-    count = gaussians.shape[1]
-    for token in range(len(lanes)):
-        lane, state = lanes[token], states[token]
-        x = load(frames, (lane,), bands)
-        shift = load(rooms, (lane, DIRECT_MEAN), bands) - x
-        due = load(echoes, (parents[token], DUE), bands)
-        mean_v = load(rooms, (lane, CORRECTION_MEAN), bands) + due - x
-        var_v = load(rooms, (lane, CORRECTION_VAR), bands)
-        peak, mass, estimate = np.float32(0), np.float32(1), x
-        for g in range(count):
-            mean = load(gaussians, (state, g, MEAN), bands)
-            variance = load(gaussians, (state, g, VARIANCE), bands)
-            var_u = variance + load(rooms, (lane, DIRECT_VAR), bands)
-            best_u = load(u, (token * count + g,), bands)
-            off_u = best_u - mean - shift
-            off_v = load(v, (token * count + g,), bands) - mean_v
+    totals: Floats,
+) -> None:
+    """Add each token's score to its path's, and estimate its clean frame by subproblem (5)."""
+    bands, gaussians = scoring.bands, scoring.log_weights.shape[1]
+    direct_mean, direct_var, correction_mean, var_v = _against(frame, room, bands)
+    precision_v, checksum = 1 / var_v, np.float32(0)
+    for token in range(count):
+        node, parent = np.uint32(sheet.tokens[token, NODE]), np.uint32(sheet.tokens[token, PARENT])
+        mean_v = correction_mean + load(echoes, (parent, DUE), bands)
+        peak, mass, estimate = np.float32(0), np.float32(1), mean_v
+        for g in range(gaussians):
+            mean = load(scoring.means, (node, g), bands)
+            variance = load(scoring.variances, (node, g), bands)
+            var_u = variance + direct_var
+            u = load(sheet.u, (token * gaussians + g,), bands)
+            off_u = u - mean - direct_mean
+            off_v = load(sheet.v, (token * gaussians + g,), bands) - mean_v
             pull = off_u / var_u
-            spread = _spread_along_curve(best_u, var_u, var_v) if summed else var_u * var_v
-            cost = total(off_u * pull + off_v * off_v / var_v + log(spread))
-            score = log_weights[state, g] - np.float32(0.5) * cost
+            spread = _spread_along_curve(u, var_u, var_v) if scoring.summed else var_u * var_v
+            cost = total(off_u * pull + off_v * off_v * precision_v + log(spread))
+            score = scoring.log_weights[node, g] - np.float32(0.5) * cost
             own = mean + variance * pull
+            checksum += score
             if g == 0:
                 peak, estimate = score, own
             else:
@@ -102,10 +141,22 @@ def judge(
                 mass = (mass * lesser if score > peak else mass) + weight
                 estimate = estimate + (own - estimate) * (weight / mass)
                 peak = max(score, peak)
-        scores[token] = peak if count == 1 else peak + np.log(mass)
-        store(clean, (token,), estimate)
-    _reverberate(bands, rooms, lanes, parents, clean, echoes, next_echoes)
-    return float(scores.sum())
+        totals[node] += peak if gaussians == 1 else peak + np.log(mass)
+        store(sheet.clean, (token,), estimate)
+    if not np.isfinite(checksum):
+        raise FloatingPointError
+
+
+@inline
+def _against(frame: Floats, room: Floats, bands: Width) -> tuple[Row, Row, Row, Row]:
+    """The means and variances of h - x and of a - x."""
+    x = load(frame, (0,), bands)
+    return (
+        load(room, (DIRECT_MEAN,), bands) - x,
+        load(room, (DIRECT_VAR,), bands),
+        load(room, (CORRECTION_MEAN,), bands) - x,
+        load(room, (CORRECTION_VAR,), bands),
+    )
 
 
 @inline
@@ -118,39 +169,37 @@ def _spread_along_curve(u: Row, var_u: Row, var_v: Row) -> Row:
 
 @inline
 def _reverberate(
-    bands: Width,
-    rooms: Floats,
-    lanes: Indices,
-    parents: Indices,
-    clean: Floats,
-    before: Floats,
-    after: Floats,
+    bands: Width, room: Floats, tokens: Indices, clean: Floats, before: Floats, after: Floats
 ) -> None:
     """Equation (2): move each parent's echoes on by a frame, and add those of the clean frame."""
     last = before.shape[1] - 1
-    for token in range(len(lanes)):
-        lane, parent = lanes[token], parents[token]
+    for token in range(len(tokens)):
+        node, parent = np.uint32(tokens[token, NODE]), np.uint32(tokens[token, PARENT])
         energy = exp(load(clean, (token,), bands))
-        due = load(before, (parent, 1), bands) + load(rooms, (lane, TAIL), bands) * energy
-        store(after, (token, DUE), log(due + load(rooms, (lane, FLOOR), bands)))
+        due = load(before, (parent, 1), bands) + load(room, (TAIL,), bands) * energy
+        store(after, (node, DUE), log(due + load(room, (FLOOR,), bands)))
         for delay in range(1, last):
-            fresh = load(rooms, (lane, TAIL + delay), bands) * energy
-            store(after, (token, delay), load(before, (parent, delay + 1), bands) + fresh)
-        fading = load(before, (parent, last), bands) * load(rooms, (lane, DECAY), bands)
-        store(after, (token, last), fading + load(rooms, (lane, TAIL + last), bands) * energy)
+            fresh = load(room, (TAIL + delay,), bands) * energy
+            store(after, (node, delay), load(before, (parent, delay + 1), bands) + fresh)
+        fading = load(before, (parent, last), bands) * load(room, (DECAY,), bands)
+        store(after, (node, last), fading + load(room, (TAIL + last,), bands) * energy)
 
 
-@kernel
-def average(bands: Width, lanes: Indices, totals: Floats, clean: Floats, averages: Floats) -> None:
-    """Average the clean frames of each lane's tokens, weighted by a softmax of `totals`."""
-    start = 0
-    while start < len(lanes):
-        stop, peak = start, totals[start]
-        while stop < len(lanes) and lanes[stop] == lanes[start]:
-            stop, peak = stop + 1, max(peak, totals[stop])
-        mass, weighted = np.float32(0), load(clean, (start,), bands) * 0
-        for token in range(start, stop):
-            weight = np.exp(max((totals[token] - peak) / np.float32(_TEMPERATURE), np.float32(-30)))
-            mass, weighted = mass + weight, weighted + load(clean, (token,), bands) * weight
-        store(averages, (lanes[start],), weighted / mass)
-        start = stop
+@inline
+def _blend(bands: Width, tokens: Indices, totals: Floats, clean: Floats, blended: Floats) -> None:
+    """Move each token's clean frame halfway to the average of all, by a softmax of their paths.
+
+    The best path's own estimate would lead a second pass into the same errors, and the average
+    alone knows nothing of later frames.
+    """
+    peak = np.float32(-np.inf)
+    for token in range(len(tokens)):
+        peak = max(peak, totals[tokens[token, NODE]])
+    mass, weighted = np.float32(0), load(clean, (0,), bands) * 0
+    for token in range(len(tokens)):
+        behind = (totals[tokens[token, NODE]] - peak) / np.float32(_TEMPERATURE)
+        weight = np.exp(max(behind, np.float32(-30)))
+        mass, weighted = mass + weight, weighted + load(clean, (token,), bands) * weight
+    average = weighted / mass
+    for token in range(len(tokens)):
+        store(blended, (0, token), 0.5 * (load(clean, (token,), bands) + average))

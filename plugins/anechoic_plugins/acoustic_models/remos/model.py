@@ -19,9 +19,9 @@ from anechoic import (
     load_model,
 )
 from anechoic_plugins.acoustic_models.hmm import GaussianWords, Hmm, WordModels
+from anechoic_plugins.acoustic_models.remos.kernels import Scoring
 from anechoic_plugins.acoustic_models.remos.microphone import Microphone
 from anechoic_plugins.acoustic_models.remos.recognizer import RemosRecognizer
-from anechoic_plugins.acoustic_models.remos.scorer import Scoring
 from anechoic_plugins.acoustic_models.remos.setup import Setup
 from anechoic_plugins.acoustic_models.search import Pruning
 from anechoic_plugins.features.logmel import MelFeatures
@@ -96,12 +96,18 @@ class Remos(GaussianWords):
         features = self.features
         assert isinstance(features, BandEnergies)
         models = WordModels.for_decoding(parameters["clean"])
-        scoring = Scoring(models.mixtures, self.solver, self.exact_delays, self.summed)
-        room = functools.partial(self.room.reverberation, parameters.get("room", {}), features)
         network, second = models.lexicon.loop(self.word_penalty), self.second_pass
-        microphone = Microphone(models) if self.microphone else None
-        pruning = Pruning(self.beam, self.live_states)
-        setup = Setup(network, pruning, scoring, features, room, self.noise, microphone)
+        setup = Setup(
+            network=network,
+            pruning=Pruning(self.beam, self.live_states),
+            scoring=Scoring.of(models.mixtures[network.graph.state], self.summed),
+            solver=self.solver,
+            exact_delays=self.exact_delays,
+            features=features,
+            room=functools.partial(self.room.reverberation, parameters.get("room", {}), features),
+            noise=self.noise,
+            microphone=Microphone(models) if self.microphone else None,
+        )
         return RemosRecognizer(
             setup, second.recognizer(parameters["second_pass"]) if second else None
         )
@@ -121,16 +127,9 @@ class RemosPlus(Remos):
     name = "remos-plus"
 
     gaussians: int = Field(default=4, ge=1, le=64)
-    """Gaussians per state. A state gets at most one for every 20 frames of training."""
     summed: Annotated[bool, AfterTraining] = True
-    """Whether to sum the likelihood over all splits, where the paper takes the best one's."""
     noise: Annotated[bool, AfterTraining] = True
-    """Whether the recording's steady noise is added to the echo."""
     microphone: Annotated[bool, AfterTraining] = True
-    """Whether the room model is corrected by the spectrum of each recording."""
     second_pass: Hmm | None = default({"features": "mfcc", "gaussians": 4, "word_penalty": 15})
-    """The options of an `hmm` that decodes the estimate of the clean speech again."""
     word_penalty: Annotated[float, AfterTraining] = 15.0
-    """The cost of each word in nats. Raise it against insertions."""
     beam: Annotated[float, AfterTraining] = Field(default=200.0, gt=0)
-    """Paths this many nats behind the best are dropped."""

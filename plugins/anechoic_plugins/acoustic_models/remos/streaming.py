@@ -6,10 +6,9 @@ import numpy as np
 
 from anechoic import FRAME_RATE, Floats, Samples, Word
 from anechoic_plugins.acoustic_models.hmm.streaming import PATIENCE, HmmPass, mel_based
-from anechoic_plugins.acoustic_models.remos.decoder import consensus, with_hindsight
-from anechoic_plugins.acoustic_models.remos.scorer import Scorer, Surroundings
+from anechoic_plugins.acoustic_models.remos.decoder import Decoder
 from anechoic_plugins.acoustic_models.remos.setup import Setup
-from anechoic_plugins.acoustic_models.search import Search, WordCollector
+from anechoic_plugins.acoustic_models.search import WordCollector
 from anechoic_plugins.features.running import RunningFeatures
 
 _STEPS_FOR_ROOM = 40
@@ -23,29 +22,19 @@ class RemosPass:
     def __init__(self, setup: Setup, second_pass: HmmPass | None) -> None:
         self._setup, self._second_pass = setup, second_pass
         self._features = RunningFeatures(mel_based(setup.features))
-        self._search = Search(setup.network, pruning=setup.pruning)
         self._words = WordCollector(setup.network)
         self._speech: deque[Samples] = deque(maxlen=_STEPS_FOR_ROOM)
         self._steps_since_room = _STEPS_BETWEEN_ROOMS
         nothing = np.zeros(0, np.float32)
         self._room, self._recent = setup.room(nothing), setup.features.extract(nothing)
-        self._scorer = Scorer(setup.scoring, [self._surroundings()])
-        self._replay = Scorer(setup.scoring, [self._surroundings()])
-        self._unsettled: deque[tuple[Floats, Floats]] = deque()
+        self._decoder = Decoder(setup, self._surroundings(), estimating=second_pass is not None)
 
     def hear(self, samples: Samples, energies: Floats, *, last: bool) -> list[Word]:
-        frames = self._features.push(energies, last=last)
+        frames, offset = self._features.push(energies, last=last), self._features.skipped
         self._follow_surroundings(samples, frames)
-        for frame in frames[:, None]:
-            self._unsettled.append((frame, consensus(self._search, self._scorer, frame)))
-        path = self._search.path() if last else self._search.settle(PATIENCE)
-        settled, offset = [self._unsettled.popleft() for _ in path], self._features.skipped
+        path, clean = self._decoder.decode(frames, patience=PATIENCE, last=last)
         if self._second_pass is None:
             return self._words.extend(path, offset=offset, last=last)
-        clean = np.empty((len(path), frames.shape[1]), np.float32)
-        states = self._setup.network.states(path)[:, None]
-        for index, (frame, average) in enumerate(settled):
-            clean[index] = with_hindsight(self._replay, frame, states[index], average)
         return self._second_pass.decode(np.exp(clean), offset=offset, last=last)
 
     def _follow_surroundings(self, samples: Samples, frames: Floats) -> None:
@@ -57,10 +46,8 @@ class RemosPass:
         if self._steps_since_room >= _STEPS_BETWEEN_ROOMS:
             self._room, self._steps_since_room = self._setup.room(np.concatenate(self._speech)), 0
         self._recent = np.concatenate([self._recent, frames])[-_FRAMES_FOR_NOISE:]
-        surroundings = self._surroundings()
-        self._scorer.enter([surroundings])
-        self._replay.enter([surroundings])
+        self._decoder.surroundings = self._surroundings()
 
-    def _surroundings(self) -> Surroundings:
+    def _surroundings(self) -> Floats:
         frames = np.concatenate([self._features.latest_speech, self._recent])
         return self._setup.surroundings(self._room, frames)

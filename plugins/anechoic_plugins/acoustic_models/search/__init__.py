@@ -2,7 +2,7 @@
 
 from anechoic_plugins.acoustic_models.search.collector import WordCollector
 from anechoic_plugins.acoustic_models.search.network import SILENCE, Indices, Lexicon, Network
-from anechoic_plugins.acoustic_models.search.viterbi import Pruning, Search, Tokens, best_path
+from anechoic_plugins.acoustic_models.search.viterbi import Pruning, Search, best_path
 
 __all__ = [
     "SILENCE",
@@ -11,7 +11,6 @@ __all__ = [
     "Network",
     "Pruning",
     "Search",
-    "Tokens",
     "WordCollector",
     "best_path",
 ]
