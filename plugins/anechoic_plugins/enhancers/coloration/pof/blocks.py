@@ -1,11 +1,11 @@
 """The layout of the compiled loops: `LANES` frames side by side, in one vector register.
 
-Their arrays are ``(blocks, rows, LANES)``. As with `rows.py`, numba does not notice an edit here.
+Their arrays are ``(blocks, rows, LANES)``.
 """
 
 import numpy as np
 
-from anechoic_plugins.compiled import inline
+from anechoic_plugins.compiled import inline, kernel
 from anechoic_plugins.rows import Row, load, store
 
 from .model import Indices, Singles
@@ -43,7 +43,7 @@ def put(rows: Singles, i: int, row: Row) -> None:
     store(rows, (i,), row)
 
 
-@inline
+@kernel
 def empty(rows: int) -> Singles:
     """Uninitialised rows, each on one cache line."""
     spare = np.empty((rows + 1) * LANES, np.float32)
