@@ -1,6 +1,7 @@
 """Doing one job on many files: on all cores, and past the files that fail."""
 
 import functools
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -9,8 +10,11 @@ from anechoic.errors import AnechoicError
 
 Result = TypeVar("Result")
 
-# Starting a worker takes about as long as processing this much audio.
-_BYTES_PER_WORKER = 4_000_000
+_START_SECONDS = 0.5
+"""What it costs a process to import the plugins and load their models."""
+_SECONDS_PER_WORKER = 1.0
+"""The least work that is worth starting a process for."""
+_QUICKEST_SECONDS_PER_BYTE = 1e-8
 
 
 def for_each_file(
@@ -18,19 +22,31 @@ def for_each_file(
 ) -> Iterator[Result | AnechoicError]:
     """Yield ``job(file)`` for each file in order, or else the error that names what was wrong.
 
-    Up to `jobs` processes share the work, by default one for each core; so `job` is pickled.
+    This process begins alone. Once its pace shows that the rest will take a while, up to `jobs`
+    processes share them, by default one for each core; so `job` is pickled.
     """
     attempt = functools.partial(_attempt, job)
-    size = sum(file.stat().st_size for file in files if file.is_file())
-    useful = min(len(files), size // _BYTES_PER_WORKER)
-    if useful < 2 or jobs == 1:
-        return map(attempt, files)
+    sizes = [file.stat().st_size if file.is_file() else 0 for file in files]
+    bytes_left, bytes_done, seconds = sum(sizes), 1, 0.0
+    for index, (file, size) in enumerate(zip(files, sizes, strict=True)):
+        # The seconds that are left: some of those so far may have gone to starting.
+        most, least = (
+            bytes_left * max(_QUICKEST_SECONDS_PER_BYTE, (seconds - start) / bytes_done)
+            for start in (0, _START_SECONDS)
+        )
+        useful = min(len(files) - index, int(most / _SECONDS_PER_WORKER))
+        if jobs != 1 and useful > 1 and least >= 2 * _SECONDS_PER_WORKER:
+            import joblib
 
-    import joblib
-
-    workers = joblib.Parallel(min(useful, jobs or joblib.cpu_count()), return_as="generator")
-    results: Iterator[Result | AnechoicError] = workers(map(joblib.delayed(attempt), files))
-    return results
+            count = min(useful, jobs or joblib.cpu_count())
+            workers = joblib.Parallel(count, return_as="generator")
+            yield from workers(map(joblib.delayed(attempt), files[index:]))
+            return
+        began = time.perf_counter()
+        outcome = attempt(file)
+        seconds += time.perf_counter() - began
+        bytes_left, bytes_done = bytes_left - size, bytes_done + size
+        yield outcome
 
 
 def _attempt(job: Callable[[Path], Result], file: Path) -> Result | AnechoicError:

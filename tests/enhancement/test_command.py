@@ -134,7 +134,7 @@ def test_a_saved_filter_is_applied_again(cli, source, tmp_path):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_folder_goes_on_past_bad_files(cli, source, tmp_path, coloured, monkeypatch, jobs):
-    monkeypatch.setattr("anechoic.batch._BYTES_PER_WORKER", 1)
+    monkeypatch.setattr("anechoic.batch._SECONDS_PER_WORKER", 1e-9)
     folder = tmp_path / "in"
     (folder / "day 2").mkdir(parents=True)
     for good in ("a.wav", "day 2/z.wav"):

@@ -116,7 +116,7 @@ def test_a_model_that_a_recipe_saved_knows_its_own_words(cli, write, tmp_path):
 
 
 def test_workers_give_the_same_words_in_order(utterances, write, monkeypatch):
-    monkeypatch.setattr("anechoic.batch._BYTES_PER_WORKER", 1)
+    monkeypatch.setattr("anechoic.batch._SECONDS_PER_WORKER", 1e-9)
     paths = [write(f"{index}.wav", each.load()) for index, each in enumerate(utterances)]
     shares = []
     shared = list(anechoic.recognize_files(paths, jobs=2, progress=shares.append))

@@ -7,6 +7,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 
 import typer
@@ -28,6 +29,8 @@ for module in (recognize, enhance, score, run, plugins, data):
 def main() -> None:
     """Run a command; an error that the user can act on becomes a message and exit status 1."""
     logging.basicConfig(format="%(message)s")
+    # Our matrices are small, and each core's idle BLAS thread would spin for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching all imported objects for garbage would take a third of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
