@@ -9,7 +9,6 @@ from scipy import signal
 from anechoic import Corpus, Responses
 from anechoic.testing import toys
 from anechoic_plugins.decay import estimate_decay, measure_decay
-from anechoic_plugins.decay.levels import in_context
 
 RATE = 16_000
 
@@ -112,19 +111,3 @@ def test_what_is_not_the_room_changes_little(speech, change):
 )
 def test_there_is_no_estimate_without_speech(sound):
     assert estimate_decay([sound]) is None
-
-
-@given(
-    sizes=st.lists(st.integers(0, 30), max_size=8),
-    step=st.integers(1, 20),
-    margin=st.integers(0, 25),
-)
-def test_stretches_cover_a_stream_once_and_amid_their_margins(sizes, step, margin):
-    frames = np.arange(sum(sizes))
-    covered = []
-    for around, stretch in in_context(np.split(frames, np.cumsum(sizes)), step=step, margin=margin):
-        own = around[stretch]
-        expected = frames[max(own[0] - margin, 0) : own[-1] + 1 + margin]
-        np.testing.assert_array_equal(around, expected)
-        covered += own.tolist()
-    assert covered == frames.tolist()

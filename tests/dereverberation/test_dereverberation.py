@@ -12,8 +12,8 @@ from scipy import signal
 import anechoic
 from anechoic import Corpus, Enhancer, Metric, Recording, Responses, Trial
 from anechoic.testing import toys
-from anechoic_plugins.enhancers.dereverberation import mask_network, stretches
-from anechoic_plugins.enhancers.dereverberation.wpe import guided_wpe
+from anechoic_plugins.enhancers.dereverberation import dereverberator, mask_network
+from anechoic_plugins.enhancers.dereverberation.guided_wpe import guided_wpe
 from anechoic_plugins.neural.network import Network
 
 pytest.importorskip("espeakng_loader")
@@ -135,8 +135,21 @@ def test_the_band_above_8_khz_stays_without_a_step(method):
 def test_stretches_leave_no_seams(monkeypatch, method):
     wet = np.tile(WET, 3)
     whole = enhanced(wet, method)
-    monkeypatch.setattr(stretches, "_LONGEST_STRETCH", 500)
+    monkeypatch.setattr(dereverberator, "_LONGEST_STRETCH", 500)
     assert difference_db(enhanced(wet, method), whole) < -30
+
+
+def test_a_long_recording_in_a_room_has_no_seams():
+    """The input repeats, so the output must too: across blocks and stretches as well as within."""
+    period = WET[: len(WET) // 128 * 128]
+    repeats = 100 * RATE // len(period)
+    result = anechoic.enhance(np.tile(np.c_[period, 0.5 * np.roll(period, 5)], (repeats, 1)))
+    assert {"reverberation time", "coloration"} <= result.findings.keys()
+
+    periods = result.samples.reshape(repeats, -1, 128 * 2)[1:-1]
+    usual = np.median(periods, axis=0)
+    errors, levels = (np.linalg.norm(each, axis=-1) for each in (periods - usual, usual))
+    assert 20 * np.log10((errors / (levels + 0.1 * levels.mean())).max()) < -20
 
 
 class Endless(Recording):

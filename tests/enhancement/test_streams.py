@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from anechoic_plugins.enhancers.stft import Stft, convolved
+from anechoic_plugins.enhancers.stft import Stft, convolved, in_context
 
 CUTS = st.lists(st.integers(0, 3000), max_size=6).map(sorted)
 
@@ -27,3 +27,19 @@ def test_filtering_in_blocks_is_convolution(length, cuts, size, share):
     blocks = convolved(np.split(samples, cuts), taps, delay=delay, length=length)
     whole = signal.convolve(samples, taps[:, None], method="direct")[delay:][:length]
     np.testing.assert_allclose(np.concatenate(list(blocks)), whole, atol=1e-4)
+
+
+@given(
+    sizes=st.lists(st.integers(0, 30), max_size=8),
+    step=st.integers(1, 20),
+    margin=st.integers(0, 25),
+)
+def test_stretches_cover_a_stream_once_and_amid_their_margins(sizes, step, margin):
+    frames = np.arange(sum(sizes))
+    covered = []
+    for around, stretch in in_context(np.split(frames, np.cumsum(sizes)), step=step, margin=margin):
+        own = around[stretch]
+        expected = frames[max(own[0] - margin, 0) : own[-1] + 1 + margin]
+        np.testing.assert_array_equal(around, expected)
+        covered += own.tolist()
+    assert covered == frames.tolist()

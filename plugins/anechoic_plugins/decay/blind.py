@@ -17,21 +17,20 @@ from anechoic_plugins.decay.levels import (
     STFT,
     band_energies,
     energies_of,
-    in_context,
     levels,
     moving_mean,
     surroundings,
 )
 from anechoic_plugins.decay.measured import REGIONS_HZ, Decay, measure_decay
 from anechoic_plugins.decay.scenes import Scene, examples
-from anechoic_plugins.enhancers.stft import framed, hann, rfft
+from anechoic_plugins.enhancers.stft import framed, hann, in_context, rfft
 from anechoic_plugins.neural.network import Layout, Network
 
 _BANDS = 32
 _VALUES = 3 + 2 * len(REGIONS_HZ)
 _LAYOUT = Layout(_BANDS, 1 + _VALUES, width=80, dilations=(1, 2, 4, 8, 1), stride=3)
 _DB_PER_UNIT = 10
-_STRETCH = 3 * 4096
+_STRETCH = 4096 * _LAYOUT.stride
 _PIECE = 125  # Guesses: three seconds, as in training.
 # Speech has frames this many times as strong as their surroundings. Steady sounds have none.
 _PEAK = 1.8
@@ -43,7 +42,7 @@ def estimate_decay(blocks: Iterable[Samples], parameters: Parameters | None = No
 
     The result is None for silence, steady noise or tones, and sounds too short to be speech.
     """
-    network = _bundled_network() if parameters is None else Network(parameters)
+    network = Network(bundled_estimator() if parameters is None else parameters)
     # Whole frames only: padding would make a click of a DC offset.
     batches = framed((block[:, None] for block in blocks), STFT.size, STFT.hop)
     energies = (band_energies(rfft(batch * hann(STFT.size)), _BANDS) for batch in batches)
@@ -76,11 +75,6 @@ def bundled_estimator() -> Parameters:
     return load_model(Path(__file__).with_name("estimator.npz"), Enhancer).parameters
 
 
-@functools.cache
-def _bundled_network() -> Network:
-    return Network(bundled_estimator())
-
-
 def _pooled_in_pieces(outputs: Floats) -> Iterator[Floats]:
     """One frame can outweigh all others. It then decides only its own piece, not the recording."""
     for piece in np.array_split(outputs, max(round(len(outputs) / _PIECE), 1)):
@@ -91,14 +85,20 @@ def _pooled_in_pieces(outputs: Floats) -> Iterator[Floats]:
 
 def _as_values(decay: Decay) -> Floats:
     times = np.log([decay.t60, *decay.region_t60])
-    levels = np.array([decay.late_db, decay.tail_db, *decay.region_tail_db]) / _DB_PER_UNIT
-    return np.concatenate([times, levels], dtype=np.float32)
+    decibels = np.array([decay.late_db, decay.tail_db, *decay.region_tail_db])
+    return np.concatenate([times, decibels / _DB_PER_UNIT], dtype=np.float32)
 
 
 def _as_decay(values: np.ndarray) -> Decay:
     logs, units = np.split(values.astype(np.float32), [1 + len(REGIONS_HZ)])
-    times, levels = np.exp(logs), units * _DB_PER_UNIT
-    return Decay(float(times[0]), float(levels[1]), float(levels[0]), times[1:], levels[2:])
+    times, decibels = np.exp(logs), units * _DB_PER_UNIT
+    return Decay(
+        t60=float(times[0]),
+        late_db=float(decibels[0]),
+        tail_db=float(decibels[1]),
+        region_t60=times[1:],
+        region_tail_db=decibels[2:],
+    )
 
 
 def _describe(scene: Scene) -> list[Floats]:

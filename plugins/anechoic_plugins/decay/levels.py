@@ -4,16 +4,12 @@ No gain and no fixed filter changes such levels.
 """
 
 import functools
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anechoic import SAMPLE_RATE, Floats, Samples
 from anechoic_plugins.enhancers.stft import Spectra, Stft
-
-Value = TypeVar("Value", bound=np.generic)
 
 STFT = Stft(512, 128)
 FRAMES_PER_SECOND = SAMPLE_RATE // STFT.hop
@@ -26,7 +22,7 @@ LEVEL_CONTEXT = 2 * _BOX_REACH
 """The reach of `surroundings`, in frames."""
 
 _WARP_HZ = 1000  # Bands are evenly spaced below about this frequency, and by octaves above.
-_DEAD_BAND = 1e-6
+_DEAD_BAND = 1e-6  # Of the strongest band: rounding errors in an empty one must not look loud.
 _FLOOR = 1e-6
 _TYPICAL_LEVEL, _TYPICAL_SPREAD = -3.0, 3.0
 
@@ -82,24 +78,3 @@ def moving_mean(values: Floats) -> Floats:
     first = np.maximum(frames - _BOX_REACH, 0)
     last = np.minimum(frames + _BOX_REACH + 1, len(values))
     return np.asarray((sums[last] - sums[first]) / (last - first)[:, None], np.float32)
-
-
-def in_context(
-    batches: Iterable[NDArray[Value]], *, step: int, margin: int
-) -> Iterator[tuple[NDArray[Value], slice]]:
-    """Cut a stream of frames into stretches of `step`, each amid `margin` frames on either side.
-
-    Yields the frames and the stretch's place among them. The last stretch takes what is left.
-    """
-    held: list[NDArray[Value]] = []
-    start = 0
-    for batch in batches:
-        held.append(batch)
-        while sum(map(len, held)) > start + step + margin:
-            frames = held[0] if len(held) == 1 else np.concatenate(held)
-            yield frames[: start + step + margin], slice(start, start + step)
-            dropped = max(start + step - margin, 0)
-            held, start = [frames[dropped:]], start + step - dropped
-    if sum(map(len, held)) > start:
-        frames = np.concatenate(held)
-        yield frames, slice(start, len(frames))

@@ -10,14 +10,14 @@ from anechoic_plugins.enhancers.stft import rfft
 REGIONS_HZ = (250.0, 700.0, 2000.0, 5600.0)
 """The centres of the frequency regions, an octave and a half apart."""
 
-SHORTEST_T60 = 0.1
-WEAKEST_DB = -30.0
-
+_SHORTEST_T60 = 0.1
+_WEAKEST_DB = -30.0
 _DRY_LATE_DB = -20
 _PIECE = SAMPLE_RATE // FRAME_RATE
 _EARLY_PIECES = 5
 _FITTED_DB = (-5, -25)
 _OCTAVES = np.log2(np.fft.rfftfreq(2 * _PIECE, 1 / SAMPLE_RATE).clip(min=1))
+# Each bin's share in the whole band, and then in each region.
 _SHARES = np.array(
     [np.ones_like(_OCTAVES)]
     + [np.interp(_OCTAVES, np.log2(REGIONS_HZ), region) for region in np.eye(len(REGIONS_HZ))]
@@ -55,7 +55,7 @@ def measure_decay(response: Samples) -> Decay:
     remaining = 10 * np.log10(energies[::-1].cumsum(axis=0)[::-1] + 1e-20 * energies.sum())
     t60 = np.array([_fitted_t60(curve[1:] - curve[1]) for curve in remaining.T], np.float32)
     tail_db, late_db = (
-        np.maximum(remaining[split] - 10 * np.log10(energies[:split].sum(axis=0)), WEAKEST_DB)
+        np.maximum(remaining[split] - 10 * np.log10(energies[:split].sum(axis=0)), _WEAKEST_DB)
         for split in (1, _EARLY_PIECES)
     )
     return Decay(
@@ -66,7 +66,7 @@ def measure_decay(response: Samples) -> Decay:
 def _fitted_t60(curve_db: Floats) -> float:
     pieces = np.flatnonzero((curve_db <= _FITTED_DB[0]) & (curve_db >= _FITTED_DB[1]))
     if len(pieces) < 2:
-        return SHORTEST_T60
+        return _SHORTEST_T60
     times = (pieces - pieces.mean()) / FRAME_RATE
     slope = times @ (curve_db[pieces] - curve_db[pieces[0]]) / (times @ times)
-    return max(float(-60 / min(slope, -1)), SHORTEST_T60)
+    return max(float(-60 / min(slope, -1)), _SHORTEST_T60)

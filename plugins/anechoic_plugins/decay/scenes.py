@@ -63,6 +63,17 @@ def examples(
         yield [pool[index] for index in rng.choice(len(pool), size, replace=False)]
 
 
+def coloured_room(room: RandomRoom, walls: RandomEq, rng: np.random.Generator) -> Samples:
+    """A response whose reflections have another colour than its direct path, as real ones have."""
+    response = room.response(rng)
+    direct, response[0] = response[0], 0
+    tilt = rng.uniform(*_WALL_DB_PER_OCTAVE) * np.log2(FREQUENCIES.clip(min=200))
+    coloured = equalise(response, walls.gain(rng) + tilt)
+    coloured *= np.linalg.norm(response) / np.linalg.norm(coloured)
+    coloured[0] += direct
+    return coloured
+
+
 def _scenes(training: Training, rng: np.random.Generator) -> Iterator[Scene]:
     loaded = (utterance.load() for utterance in training.utterances)
     speech = [samples / np.abs(samples).max() for samples in loaded if samples.any()]
@@ -74,7 +85,7 @@ def _scenes(training: Training, rng: np.random.Generator) -> Iterator[Scene]:
         if rng.random() < _DRY_SHARE:
             response, reverberant = np.ones(1, np.float32), dry
         else:
-            response = _response(rng)
+            response = coloured_room(_ROOMS[rng.integers(len(_ROOMS))], _WALLS, rng)
             reverberant = convolve(dry, response, delay=0)
         noise = _NOISE.apply(reverberant, draw) - reverberant
         signals = np.stack([dry, reverberant]) + noise
@@ -107,14 +118,3 @@ def _excerpt(speech: list[Samples], rng: np.random.Generator) -> Samples:
         distance = np.abs(np.arange(_LENGTH, dtype=np.float32) - middle)
         excerpt *= ((distance - reach) / fade).clip(10 ** rng.uniform(-2, -0.5), 1) ** 2
     return excerpt
-
-
-def _response(rng: np.random.Generator) -> Samples:
-    """A room whose reflections have another colour than its direct path, as real ones have."""
-    response = _ROOMS[rng.integers(len(_ROOMS))].response(rng)
-    direct, response[0] = response[0], 0
-    tilt = rng.uniform(*_WALL_DB_PER_OCTAVE) * np.log2(FREQUENCIES.clip(min=200))
-    coloured = equalise(response, _WALLS.gain(rng) + tilt)
-    coloured *= np.linalg.norm(response) / np.linalg.norm(coloured)
-    coloured[0] += direct
-    return coloured

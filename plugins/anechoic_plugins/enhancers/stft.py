@@ -7,7 +7,7 @@ Audio blocks are ``(samples, channels)``; spectra are ``(frames, channels, bins)
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from anechoic import SAMPLE_RATE, Floats, Samples
 
 Spectra = NDArray[np.complex64]
+Value = TypeVar("Value", bound=np.generic)
 
 _FRAMES_AT_ONCE = 256  # Whatever takes the samples next makes its own copies of each block.
 
@@ -29,6 +30,28 @@ def framed(blocks: Iterable[Samples], size: int, hop: int) -> Iterator[Samples]:
             frames = sliding_window_view(rest, size, axis=0)[::hop]
             yield frames
             rest = rest[len(frames) * hop :]
+
+
+def in_context(
+    batches: Iterable[NDArray[Value]], *, step: int, margin: int
+) -> Iterator[tuple[NDArray[Value], slice]]:
+    """Cut a stream of frames into stretches of `step`, each amid `margin` frames on either side.
+
+    Yields the frames and the stretch's place among them. The last stretch takes what is left.
+    """
+    held: list[NDArray[Value]] = []
+    start = 0
+    for batch in batches:
+        held.append(batch)
+        while sum(map(len, held)) > start + step + margin:
+            held = [np.concatenate(held)]
+            yield held[0][: start + step + margin], slice(start, start + step)
+            dropped = max(start + step - margin, 0)
+            # A view of what is left would keep the whole stretch in memory beside the next.
+            held, start = [held[0][dropped:].copy()], start + step - dropped
+    if sum(map(len, held)) > start:
+        held = [np.concatenate(held)]
+        yield held[0], slice(start, len(held[0]))
 
 
 def hann(size: int) -> Samples:
@@ -67,7 +90,8 @@ class Stft:
         window = hann(self.size)
         padded = _padded(blocks, self.size - self.hop, self.size - 1)
         for frames in framed(padded, self.size, self.hop):
-            yield rfft(frames * window)
+            # In the order of the blocks, channels would be interleaved, and slow all that follows.
+            yield rfft(np.multiply(frames, window, order="C"))
 
     def inverse(self, spectra: Iterable[Spectra], length: int) -> Iterator[Samples]:
         """Yield the `length` samples whose transform is nearest to `spectra`."""
@@ -86,7 +110,7 @@ def convolved(
     overlap = len(taps) - 1
     response = rfft(taps, size) * np.float32(size**0.5)
     pieces = (
-        _irfft(rfft(frames) * response, size)[..., overlap:]
+        _irfft(rfft(np.ascontiguousarray(frames)) * response, size)[..., overlap:]
         for frames in framed(_padded(blocks, overlap, size - overlap + delay), size, size - overlap)
     )
     return _cut(map(_joined, pieces), delay, length)

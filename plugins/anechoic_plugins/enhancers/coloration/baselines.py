@@ -19,7 +19,8 @@ from anechoic import (
 
 from .clips import clip_spectra, training_clips
 from .decoloration import Decoloration, Equaliser
-from .spectra import DECIBELS, speech_spectra, why_not_speech
+from .spectra import DECIBELS, speech_spectra
+from .speech import why_not_speech
 
 _ORACLE_SECONDS = 60
 

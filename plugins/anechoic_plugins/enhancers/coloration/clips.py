@@ -6,7 +6,8 @@ import numpy as np
 
 from anechoic import SAMPLE_RATE, AnechoicError, Samples, Training, Utterance, open_audio
 
-from .spectra import speech_spectra, why_not_speech
+from .spectra import speech_spectra
+from .speech import why_not_speech
 
 _MAX_SPEAKERS = 360
 _MAX_SECONDS = 3600

@@ -23,8 +23,9 @@ from anechoic import (
     load_model,
 )
 
-from .equaliser import Equalisation, Phase, inverse_gains
-from .spectra import SPEECH_BAND, speech_spectra, why_not_speech
+from .inverse_filter import Equalisation, Phase, inverse_gains
+from .spectra import SPEECH_BAND, speech_spectra
+from .speech import why_not_speech
 
 BUNDLED = Path(__file__).with_name("bundled")
 

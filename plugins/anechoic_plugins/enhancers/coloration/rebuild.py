@@ -9,14 +9,7 @@ from typing import Annotated
 
 import typer
 
-from anechoic import (
-    Corpus,
-    Enhancer,
-    Model,
-    Training,
-    Utterance,
-    data_folder,
-)
+from anechoic import Corpus, Enhancer, Model, Training, Utterance, data_folder
 
 from .decoloration import BUNDLED
 

@@ -15,31 +15,30 @@ SPEECH_BAND = (FREQUENCIES >= 100) & (FREQUENCIES <= 7000)
 DECIBELS = float(20 / np.log(10))
 """Decibels in one unit of a log spectrum."""
 
-MAX_FRAMES = 2048
-"""More frames than these, about a minute's, no longer improve an estimate."""
-
+_MAX_FRAMES = 2048  # More than these, about a minute's, no longer improve an estimate.
 _WINDOW = hann(SIZE)
 _BAND_EDGES = np.searchsorted(FREQUENCIES, [100, 500, 2000, 4000, 7000])
-_ACTIVE = 10 ** (-35 / 10)
+_MARGIN = round(0.5 * SAMPLE_RATE / HOP)
 _ABOVE_NOISE = 3
-_STEADY_DB = 2.6
+
+# Against a loud frame:
+_ACTIVE = 10 ** (-35 / 10)
+_SURELY_ACTIVE = 0.25
 _SILENT = 10 ** (-90 / 10)
 _FLOOR = 10 ** (-130 / 20)
-_MARGIN = round(0.5 * SAMPLE_RATE / HOP)
-_FEWEST_FRAMES = round(0.4 * SAMPLE_RATE / HOP)
 
 
 def speech_spectra(recordings: Sequence[Recording]) -> Samples:
-    """Up to `MAX_FRAMES` log spectra, spread evenly over the speech in `recordings`.
+    """Up to a minute's log spectra, spread evenly over the speech in `recordings`.
 
     Each recording is scaled so that its loud frames have unit energy.
     """
     # One short recording is transformed once. All else is read twice, to bound the memory.
     seconds = sum(each.length / each.rate for each in recordings)
-    short = len(recordings) == 1 and seconds * SAMPLE_RATE <= MAX_FRAMES * HOP
+    short = len(recordings) == 1 and seconds * SAMPLE_RATE <= _MAX_FRAMES * HOP
     kept = list(_magnitudes_of(recordings[0])) if short else []
     surveys = [_survey(kept or _magnitudes_of(each)) for each in recordings]
-    stride = -(-sum(len(frames) for frames, _ in surveys) // MAX_FRAMES)
+    stride = -(-sum(len(frames) for frames, _ in surveys) // _MAX_FRAMES)
     spectra = [np.zeros((0, len(FREQUENCIES)), np.float32)]
     skipped = 0
     for recording, (frames, loud) in zip(recordings, surveys, strict=True):
@@ -50,13 +49,6 @@ def speech_spectra(recordings: Sequence[Recording]) -> Samples:
     return np.concatenate(spectra)
 
 
-def magnitudes(frames: Samples) -> Samples:
-    """The magnitude spectra of `frames`, without any DC offset."""
-    centred = frames - frames.mean(axis=-1, keepdims=True)
-    centred *= _WINDOW
-    return np.abs(rfft(centred))
-
-
 def smoothed(spectra: Samples, reach: int) -> Samples:
     """The mean of each bin and its `reach` neighbours on either side."""
     edges = [(0, 0)] * (spectra.ndim - 1) + [(reach + 1, reach)]
@@ -64,28 +56,12 @@ def smoothed(spectra: Samples, reach: int) -> Samples:
     return np.asarray((sums[..., 2 * reach + 1 :] - sums[..., : -2 * reach - 1]) / (2 * reach + 1))
 
 
-def why_not_speech(spectra: Samples) -> str | None:
-    """Say why `spectra` cannot be speech, if that is so."""
-    if len(spectra) == 0:
-        return "it is silent, or shorter than 64 ms"
-    if len(spectra) < _FEWEST_FRAMES:
-        return "it has under 0.4 s of sound"
-    voice = spectra[:, 4:260]
-    power = np.exp(2 * voice)
-    energy = power.sum(axis=1)
-    ordered = np.sort(power[energy >= np.quantile(energy, 0.7)], axis=1)
-    if np.quantile(ordered[:, :-8].sum(axis=1) / ordered.sum(axis=1), 0.75) < 1e-3:
-        return "it holds tones, not speech"
-    # From one sound to the next, speech changes the shape of its spectrum; noise and hum do not.
-    bands = voice[energy >= np.median(energy)].reshape(-1, 16, 16).mean(axis=2)
-    shapes = bands - np.median(bands, axis=1, keepdims=True)
-    if DECIBELS * np.abs(shapes - np.median(shapes, axis=0)).mean(axis=0).max() < _STEADY_DB:
-        return "it holds a steady sound, not speech"
-    return None
-
-
 def _magnitudes_of(recording: Recording) -> Iterator[Samples]:
-    return map(magnitudes, framed(recording.speech_blocks(), SIZE, HOP))
+    """The magnitude spectra in batches, without any DC offset."""
+    for frames in framed(recording.speech_blocks(), SIZE, HOP):
+        centred = frames - frames.mean(axis=-1, keepdims=True)
+        centred *= _WINDOW
+        yield np.abs(rfft(centred))
 
 
 def _survey(batches: Iterable[Samples]) -> tuple[NDArray[np.intp], float]:
@@ -108,7 +84,7 @@ def _speech_frames(bands: NDArray[np.float64]) -> NDArray[np.intp]:
     energies = bands.sum(axis=1)
     sounding = energies > _SILENT
     noise = np.quantile(energies[sounding], 0.05)
-    active = np.flatnonzero(energies > np.clip(_ABOVE_NOISE * noise, _ACTIVE, 0.25))
+    active = np.flatnonzero(energies > np.clip(_ABOVE_NOISE * noise, _ACTIVE, _SURELY_ACTIVE))
     frames = np.arange(len(energies))
     fences = np.concatenate([[-np.inf], active, [np.inf]])
     ahead = fences[np.searchsorted(fences, frames)] - frames

@@ -17,10 +17,11 @@ from anechoic import (
     default,
 )
 from anechoic_plugins.enhancers.coloration.decoloration import Equaliser
-from anechoic_plugins.enhancers.coloration.equaliser import depth
-from anechoic_plugins.enhancers.coloration.spectra import HOP, speech_spectra, why_not_speech
+from anechoic_plugins.enhancers.coloration.inverse_filter import depth
+from anechoic_plugins.enhancers.coloration.spectra import HOP, speech_spectra
+from anechoic_plugins.enhancers.coloration.speech import why_not_speech
 
-from .chain import Corrected, both
+from .corrections import Corrected, in_turn
 from .excerpt import excerpt
 
 _ENOUGH_FRAMES = 6 * SAMPLE_RATE / HOP
@@ -58,17 +59,16 @@ class Auto(Enhancer):
             return Unchanged(reason)
         first = self.dereverberation.analyse(heard, self.dereverberation.bundled())
         between = Corrected.each(heard, first)
-        second = self.decoloration.analyse(between, parameters)
         # A few syllables have a colour of their own, which is easily taken for the channel's.
         least = self.least_coloration * max(_ENOUGH_FRAMES / len(spectra), 1) ** 0.5
-        if second.coloration is not None and depth(second.coloration) < least:
-            found = {"coloration": second.findings["coloration"]}
+        second = self.decoloration.analyse(between, parameters)
+        coloration = second.coloration
+        if coloration is None:
+            return in_turn(first, second, between)
+        if depth(coloration) < least:
+            found = {"coloration": f"{depth(coloration):.1f} dB"}
             second = Unchanged("the coloration is too slight to be sure of", found)
-        elif (
-            second.coloration is not None
-            and isinstance(self.decoloration, Equaliser)
-            and not isinstance(first, Unchanged)
-        ):
-            trusted = _TRUST_IN_ROOMS * second.coloration
+        elif isinstance(self.decoloration, Equaliser) and not isinstance(first, Unchanged):
+            trusted = _TRUST_IN_ROOMS * coloration
             second = self.decoloration.inverse(trusted, speech_spectra(between))
-        return both(first, second, between)
+        return in_turn(first, second, between)

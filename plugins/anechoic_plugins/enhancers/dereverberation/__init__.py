@@ -1,9 +1,10 @@
 """Enhancers that remove long reverberation."""
 
 import anechoic
-from anechoic_plugins.enhancers.dereverberation.learned import Dereverb
-from anechoic_plugins.enhancers.dereverberation.suppression import LateSuppression
-from anechoic_plugins.enhancers.dereverberation.wpe import Wpe
+
+from .learned import Dereverb
+from .suppression import LateSuppression
+from .wpe import Wpe
 
 
 @anechoic.hookimpl

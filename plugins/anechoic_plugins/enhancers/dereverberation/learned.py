@@ -2,24 +2,13 @@
 
 import functools
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from anechoic import (
-    AfterTraining,
-    Correction,
-    Enhancer,
-    Floats,
-    Parameters,
-    Recording,
-    Training,
-    import_extra,
-    load_model,
-)
+from anechoic import AfterTraining, Enhancer, Floats, Parameters, Training, import_extra, load_model
 from anechoic_plugins.decay import Decay
 from anechoic_plugins.decay.levels import (
     LEVEL_CONTEXT,
@@ -28,24 +17,19 @@ from anechoic_plugins.decay.levels import (
     band_shares,
     power_of,
 )
-from anechoic_plugins.enhancers.dereverberation.mask_network import BANDS, band_gains, train_mask
-from anechoic_plugins.enhancers.dereverberation.stretches import (
-    DRY,
-    NO_SPEECH,
-    Dereverberation,
-    decay_of,
-)
-from anechoic_plugins.enhancers.dereverberation.wpe import guided_wpe
 from anechoic_plugins.enhancers.stft import Spectra
 from anechoic_plugins.neural.network import Network
 
+from .dereverberator import Dereverberation, Dereverberator
+from .mask_network import BANDS, band_gains, train_mask
+
 _DELAY = 2
-_POWER_FLOOR = 3e-3
+_POWER_FLOOR = 3e-3  # Of a bin's mean: frames that the mask silences must not decide the filter.
 _TOP_BINS = slice(SPEECH_BINS.stop * 3 // 4, SPEECH_BINS.stop)  # 6 to 8 kHz
 _TINY = np.finfo(np.float32).tiny
 
 
-class Dereverb(Enhancer):
+class Dereverb(Dereverberator):
     """Removes reverberation by a learned mask and WPE. It leaves dry speech as it is."""
 
     name = "dereverb"
@@ -62,19 +46,7 @@ class Dereverb(Enhancer):
     def bundled(self) -> Parameters:
         return _bundled_mask()
 
-    def analyse(
-        self,
-        recordings: Sequence[Recording],
-        parameters: Parameters,
-        clean: Sequence[Recording] = (),
-    ) -> Correction:
-        decay = decay_of(recordings)
-        if decay is None or decay.dry:
-            return DRY if decay else NO_SPEECH
-        return self.correction(decay, parameters)
-
     def correction(self, decay: Decay, parameters: Parameters) -> Dereverberation:
-        """The correction for a room whose `decay` is already known."""
         network = Network(parameters)
         process = functools.partial(self._process, network)
         return Dereverberation(decay, process, LEVEL_CONTEXT + network.context)
@@ -88,6 +60,8 @@ class Dereverb(Enhancer):
         return drier
 
     def _predicted_away(self, frames: Spectra, gains: Floats) -> Spectra:
+        from .guided_wpe import guided_wpe
+
         speech = frames[..., SPEECH_BINS]
         power = power_of(speech) * gains[:, SPEECH_BINS] ** 2
         power += _POWER_FLOOR * power.mean(axis=0) + _TINY

@@ -1,34 +1,24 @@
 """Spectral subtraction of the late reverberation that a blind estimate of the decay predicts."""
 
 import functools
-from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
 
-from anechoic import Correction, Enhancer, Parameters, Recording, Training, import_extra
+from anechoic import Parameters, Training, import_extra
 from anechoic_plugins.decay import REGIONS_HZ, Decay
 from anechoic_plugins.decay.blind import bundled_estimator, train_estimator
-from anechoic_plugins.decay.levels import (
-    FRAMES_PER_SECOND,
-    band_energies,
-    band_shares,
-    centres_hz,
-)
-from anechoic_plugins.enhancers.dereverberation.stretches import (
-    DRY,
-    NO_SPEECH,
-    Dereverberation,
-    decay_of,
-)
+from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, band_energies, band_shares, centres_hz
 from anechoic_plugins.enhancers.stft import Spectra
+
+from .dereverberator import Dereverberation, Dereverberator
 
 _BANDS = 64
 _EARLY_FRAMES = 6  # 48 ms
 _LEAST_POWER_GAIN = 0.1
 
 
-class LateSuppression(Enhancer):
+class LateSuppression(Dereverberator):
     """Subtracts an exponential tail. Its parameters are those of the blind decay estimator."""
 
     name = "late-suppression"
@@ -43,15 +33,10 @@ class LateSuppression(Enhancer):
     def bundled(self) -> Parameters:
         return bundled_estimator()
 
-    def analyse(
-        self,
-        recordings: Sequence[Recording],
-        parameters: Parameters,
-        clean: Sequence[Recording] = (),
-    ) -> Correction:
-        decay = decay_of(recordings, parameters)
-        if decay is None or decay.dry:
-            return DRY if decay else NO_SPEECH
+    def estimator(self, parameters: Parameters) -> Parameters:
+        return parameters
+
+    def correction(self, decay: Decay, parameters: Parameters) -> Dereverberation:
         return Dereverberation(decay, functools.partial(_suppress, decay), FRAMES_PER_SECOND)
 
 

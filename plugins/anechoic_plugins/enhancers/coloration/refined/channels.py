@@ -3,8 +3,9 @@
 import numpy as np
 
 from anechoic import SAMPLE_RATE, Draw, Floats, Samples
+from anechoic_plugins.decay.scenes import coloured_room
 from anechoic_plugins.degradations.channel import BandLimit, RandomEq, Resample
-from anechoic_plugins.degradations.filtering import FREQUENCIES, convolve, equalise
+from anechoic_plugins.degradations.filtering import convolve, equalise
 from anechoic_plugins.degradations.noise import Noise
 from anechoic_plugins.degradations.random_room import RandomRoom
 
@@ -12,7 +13,6 @@ from ..spectra import DECIBELS, SIZE
 
 _ROOM = RandomRoom(t60=(0.08, 0.9), drr=(-8, 12))
 _WALLS = RandomEq(depth=(0, 4), roughness=(0, 0.6), roll_off=0)
-_WALL_DB_PER_OCTAVE = (-2.5, 0.5)
 _MICROPHONE = RandomEq(depth=(0.5, 5), roughness=(0.2, 1), roll_off=0.15)
 _DEVICE = RandomEq(depth=(1.5, 8), roughness=(0.2, 1), roll_off=0.4)
 _NARROWINGS = (BandLimit(low=(150, 400), high=(3200, 4000), order=(4, 16)), Resample())
@@ -28,7 +28,7 @@ def spoilt(clean: Samples, draw: Draw) -> tuple[Samples, Samples]:
     )
     coloured = clean
     if kind in ("room", "noisy room"):
-        coloured = convolve(coloured, _room(rng), delay=0)
+        coloured = convolve(coloured, coloured_room(_ROOM, _WALLS, rng), delay=0)
     if kind in ("device", "noisy room") or (kind == "narrow" and rng.random() < 0.5):
         response = equalise(np.pad(_housing(rng), SIZE // 2), _DEVICE.gain(rng))
         coloured = convolve(coloured, response)
@@ -48,17 +48,6 @@ def device(rng: np.random.Generator) -> Floats:
     power = np.abs(np.fft.rfft(_housing(rng), SIZE)) ** 2
     seen = np.convolve(np.pad(power, 1, "reflect"), [1 / 6, 2 / 3, 1 / 6], "valid")  # By a window.
     return np.asarray(_DEVICE.gain(rng)[::2] / DECIBELS + np.log(seen) / 2, np.float32)
-
-
-def _room(rng: np.random.Generator) -> Samples:
-    """A room whose reflections have another colour than its direct path."""
-    response = _ROOM.response(rng)
-    direct, response[0] = response[0], 0
-    tilt = rng.uniform(*_WALL_DB_PER_OCTAVE) * np.log2(FREQUENCIES.clip(min=200))
-    coloured = equalise(response, _WALLS.gain(rng) + tilt)
-    coloured *= np.linalg.norm(response) / np.linalg.norm(coloured)
-    coloured[0] += direct
-    return coloured
 
 
 def _housing(rng: np.random.Generator) -> Samples:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from anechoic import SAMPLE_RATE, Draw, Floats, Parameters, Samples
-from anechoic_plugins.enhancers.stft import framed
+from anechoic import SAMPLE_RATE, Draw, Floats, Parameters, Samples, log_spectral_difference
 
 from ..clips import clip_spectra
 from ..pof.inference import Optimiser
-from ..spectra import FREQUENCIES, HOP, SIZE, magnitudes
+from ..spectra import DECIBELS, FREQUENCIES
 from . import channels, weighing
 from .evidence import evidence
 
@@ -21,17 +20,18 @@ _BATCH = 32
 _CLEAN_EXAMPLES = 0.25
 _SHORTEST_SECONDS = 1.0
 _FEWEST_FRAMES = 8
-_FILTERS = 2000
+_FILTERS = 2000  # Of microphones and of devices, drawn once.
+_FLAT = np.zeros(len(FREQUENCIES), np.float32)
 # The shares of a batch: left clean; clean and then through a device; and all other examples.
 _SHARES = (0.13, 0.3, 0.57)
 _RATE = 1e-2
-_WARP = 0.12
-_BLEND = 0.8
+_WARP = 0.12  # The greatest stretch of the frequency axis.
+_BLEND = 0.8  # The spread, in radians, of the turn from one voice towards another.
 _RIPPLES = np.array([np.cos(np.pi * k * weighing.OCTAVES) / (1 + k) for k in range(4)], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class _Example:
     """The evidence in one excerpt, and the coloration that it should lead to."""
 
     evidence: Floats
@@ -61,7 +61,7 @@ def learn(clips: Sequence[Samples], optimiser: Optimiser, *, steps: int, seed: i
 
 def _examples(
     clips: Sequence[Samples], optimiser: Optimiser, count: int, rng: np.random.Generator
-) -> Iterator[Example]:
+) -> Iterator[_Example]:
     """About `count` examples, from each of `clips` in turn."""
     draw = Draw("", 0, rng, Path())
     order = rng.permutation(len(clips))  # There may be fewer clean examples than clips.
@@ -71,10 +71,10 @@ def _examples(
         clean = place < _CLEAN_EXAMPLES * count
         coloured, heard = (dry, dry) if clean else channels.spoilt(dry, draw)
         spectra = clip_spectra(heard)
-        if len(spectra) >= _FEWEST_FRAMES:
-            truth = np.zeros(len(FREQUENCIES), np.float32) if clean else _difference(coloured, dry)
-            found = evidence(spectra, optimiser)
-            yield Example(found, truth, len(spectra), index, clean, heard is not coloured)
+        truth = _FLAT if clean else log_spectral_difference(coloured, dry)
+        if len(spectra) >= _FEWEST_FRAMES and truth is not None:
+            found, noisy = evidence(spectra, optimiser), heard is not coloured
+            yield _Example(found, truth / DECIBELS, len(spectra), index, clean, noisy)
 
 
 def _excerpt(clip: Samples, rng: np.random.Generator) -> Samples:
@@ -84,14 +84,8 @@ def _excerpt(clip: Samples, rng: np.random.Generator) -> Samples:
     return clip[start : start + length]
 
 
-def _difference(coloured: Samples, clean: Samples) -> Floats:
-    after, before = (magnitudes(next(framed([x], SIZE, HOP))) for x in (coloured, clean))
-    sounding = before.max(axis=1) > 1e-6 * before.max()
-    return np.asarray(np.log((after[sounding] + 1e-12) / (before[sounding] + 1e-12)).mean(axis=0))
-
-
 def _batches(
-    pool: Sequence[Example], usual: Floats, rng: np.random.Generator
+    pool: Sequence[_Example], usual: Floats, rng: np.random.Generator
 ) -> Iterator[list[Floats]]:
     """A fixed filter only adds to the first curve, so each example gets a new one for nothing."""
     deviations = np.array([each.evidence for each in pool]) - usual

@@ -11,14 +11,14 @@ from anechoic_plugins.neural.network import Layout, Network
 from ..spectra import FREQUENCIES, SPEECH_BAND, smoothed
 
 _BINS = len(FREQUENCIES)
-_STRIDE = 8
-_CANDIDATES = 7
-_CURVES = 11
+_STRIDE = 8  # Each output holds the weights of this many bins.
+_CURVES = 11  # As many as `evidence` gives.
+_CANDIDATES = 7  # As many as `prepared` makes of them.
 _TELEPHONE_BAND = (FREQUENCIES >= 300) & (FREQUENCIES <= 3400)
 OCTAVES = np.log2(1 + FREQUENCIES / 100) / np.log2(81)
 _POSITIONS = np.array([2 * OCTAVES - 1, *np.cos(np.pi * np.outer([3, 6, 9], OCTAVES))], np.float32)
-_FULL_FRAMES = 400
-_WEIGHTS = np.float32(np.where(SPEECH_BAND, 1, 0.05) / SPEECH_BAND.sum())
+_FULL_FRAMES = 400  # About the length of a training clip.
+_LOSS_WEIGHTS = np.float32(np.where(SPEECH_BAND, 1, 0.05) / SPEECH_BAND.sum())
 
 LAYOUT = Layout(
     inputs=_CURVES + 2 + len(_POSITIONS) + 1,
@@ -58,7 +58,7 @@ def prepared(deviations: Floats, frames: np.ndarray) -> tuple[Floats, Floats]:
 
 def loss(outputs: Any, candidates: Any, truth: Any) -> Any:
     """The mean RMS error. Unlike a squared one, it is least at zero for what is probably clean."""
-    weights = truth.new_tensor(_WEIGHTS)
+    weights = truth.new_tensor(_LOSS_WEIGHTS)
     errors = _weighed(outputs, candidates) - truth
     errors = errors - (errors @ weights / weights.sum())[:, None]
     return (errors.square() @ weights + 1e-4).sqrt().mean()

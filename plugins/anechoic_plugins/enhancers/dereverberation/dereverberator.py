@@ -1,27 +1,50 @@
 """What the dereverberators share: listening to the room, and working through long recordings."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 
-from anechoic import Correction, Parameters, Recording, Samples, Unchanged
+from anechoic import Correction, Enhancer, Parameters, Recording, Samples, Unchanged
 from anechoic_plugins.decay import Decay, estimate_decay
-from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, SPEECH_BINS, STFT, in_context
-from anechoic_plugins.enhancers.stft import Spectra
-
-NO_SPEECH = Unchanged("no speech was found")
-DRY = Unchanged("no long reverberation was found")
+from anechoic_plugins.decay.blind import bundled_estimator
+from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, SPEECH_BINS, STFT
+from anechoic_plugins.enhancers.stft import Spectra, in_context
 
 _LONGEST_STRETCH = 20 * FRAMES_PER_SECOND
 _OFFSET_BINS = slice(SPEECH_BINS.start)  # A gain that moves would turn a DC offset into thumps.
 
 
-def decay_of(recordings: Sequence[Recording], parameters: Parameters | None = None) -> Decay | None:
-    """One blind estimate for all `recordings`, or None if they hold no speech."""
-    return estimate_decay(chain.from_iterable(r.speech_blocks() for r in recordings), parameters)
+class Dereverberator(Enhancer):
+    """An enhancer that first estimates the room's decay, once for all recordings."""
+
+    spares_dry_speech: ClassVar[bool] = True
+
+    def analyse(
+        self,
+        recordings: Sequence[Recording],
+        parameters: Parameters,
+        clean: Sequence[Recording] = (),
+    ) -> Correction:
+        blocks = chain.from_iterable(each.speech_blocks() for each in recordings)
+        decay = estimate_decay(blocks, self.estimator(parameters))
+        if decay is None:
+            return Unchanged("no speech was found")
+        if decay.dry and self.spares_dry_speech:
+            return Unchanged("no long reverberation was found")
+        return self.correction(decay, parameters)
+
+    def estimator(self, parameters: Parameters) -> Parameters:
+        """The network that estimates the decay."""
+        return bundled_estimator()
+
+    @abstractmethod
+    def correction(self, decay: Decay, parameters: Parameters) -> "Dereverberation":
+        """The correction for a room with this `decay`."""
 
 
 @dataclass(frozen=True, eq=False)

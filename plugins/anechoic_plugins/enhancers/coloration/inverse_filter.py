@@ -102,6 +102,7 @@ def _at_rate(gains: Doubles, rate: int, size: int) -> Doubles:
     edge = _EDGE * min(rate, SAMPLE_RATE)
     known = edge > FREQUENCIES
     usual = gains[known][-32:].mean()
+    # The last gains' mean holds across the edge, so that there is no step at 8 kHz.
     corners = [*FREQUENCIES[known], 1.03 * edge, 1.2 * edge, 1.2 * edge * 2**_FADE_OCTAVES]
     return np.asarray(np.interp(hertz, corners, [*gains[known], usual, usual, 0]))
 
