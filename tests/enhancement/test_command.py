@@ -154,6 +154,38 @@ def test_a_folder_goes_on_past_bad_files(cli, source, tmp_path, coloured, monkey
     assert "4 of 6" in last
 
 
+def test_workers_can_use_an_enhancer_that_was_only_registered(source, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in ("a.wav", "b.wav"):
+        (tmp_path / "in" / name).write_bytes(source.read_bytes())
+    script = """
+import anechoic, anechoic.batch
+
+class Idle(anechoic.Enhancer):
+    name = "idle"
+
+    def analyse(self, recordings, parameters, clean=()):
+        return anechoic.Unchanged("it is idle")
+
+class Plugin:
+    @anechoic.hookimpl
+    def anechoic_enhancers(self):
+        return [Idle]
+
+anechoic.register(Plugin())
+anechoic.batch._BYTES_PER_WORKER = 1
+anechoic.enhance_folder("in", "out", method="idle", jobs=2)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert names(tmp_path / "out") == ["a.wav", "b.wav"]
+
+
+def test_damage_is_found_in_a_file_that_would_be_copied(cli, tmp_path, coloured):
+    soundfile.write(tmp_path / "nan.wav", np.append(coloured, np.nan), 16000, "FLOAT")
+    assert "NaN" in cli("enhance", tmp_path / "nan.wav", tmp_path / "o.wav", "--method=none").stderr
+    assert names(tmp_path) == ["nan.wav"]
+
+
 def test_an_output_folder_inside_the_input_is_not_enhanced_again(source, tmp_path):
     for _ in range(2):
         anechoic.enhance_folder(tmp_path, tmp_path / "out", method="mean-log", overwrite=True)

@@ -206,6 +206,11 @@ def test_a_filter_fitted_on_many_speakers_beats_each_ones_own(real_speech, colou
     assert sum(errors[:3]) < sum(errors[3:])
 
 
+def test_a_list_of_samples_is_one_recording_to_fit(coloured):
+    listed, whole = (anechoic.fit_filter(x, method="mean-log") for x in (list(coloured), coloured))
+    np.testing.assert_array_equal(listed.parameters["coloration"], whole.parameters["coloration"])
+
+
 @pytest.mark.parametrize("method", ["spectral-average", "mean-log", {"name": "pof", "filters": 6}])
 def test_a_model_trained_on_a_voice_finds_its_channel(method, voices, speech, coloured):
     options = dict(method) if isinstance(method, dict) else {"name": method}

@@ -1,13 +1,15 @@
 """The command ``enhance``."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import functools
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import anechoic
+from anechoic.cli.progress import progress_bar
 from anechoic.errors import AnechoicError
 
 if TYPE_CHECKING:
@@ -70,15 +72,10 @@ def enhance(
     chosen = _chosen("pof-refined" if save_filter and method == "auto" else method, settings or [])
     if save_filter:
         chosen = fitted = anechoic.fit_filter(inputs, method=chosen)
-    with _progress_bar() as advance:
-        if source.is_dir():
-            results = _enhance_folder(source, output, chosen, overwrite, jobs, advance)
-        else:
-            result = anechoic.enhance(
-                source, output, method=chosen, clean=clean, overwrite=overwrite, progress=advance
-            )
-            results = [result]
-            typer.echo(f"{output}\t{result.summary()}")
+    if source.is_dir():
+        results = _enhance_folder(source, output, chosen, overwrite, jobs)
+    else:
+        results = _enhance_file(source, output, chosen, overwrite, clean)
     if save_filter:
         fitted.save(save_filter)
     if plot and results:
@@ -98,37 +95,44 @@ def _chosen(method: str, settings: list[str]) -> "Method":
 
 
 def _enhance_folder(
-    source: Path,
-    output: Path,
-    method: "Method",
-    overwrite: bool,
-    jobs: int | None,
-    advance: Callable[[str, float], None],
+    source: Path, output: Path, method: "Method", overwrite: bool, jobs: int | None
 ) -> "list[anechoic.Enhanced]":
-    def tell(file: Path, outcome: "anechoic.Enhanced | AnechoicError", share: float) -> None:
-        if isinstance(outcome, AnechoicError):
-            typer.echo(f"error: {outcome}", err=True)
-        else:
-            typer.echo(f"{outcome.path}\t{outcome.summary()}")
-        advance("enhancing", share)
+    with progress_bar("enhancing") as advance:
 
-    outcomes = anechoic.enhance_folder(
-        source, output, method=method, overwrite=overwrite, jobs=jobs, progress=tell
-    )
+        def finished(_: Path, outcome: "anechoic.Enhanced | AnechoicError", share: float) -> None:
+            _tell(outcome)
+            advance(share)
+
+        outcomes = anechoic.enhance_folder(
+            source, output, method=method, overwrite=overwrite, jobs=jobs, progress=finished
+        )
     return [each for each in outcomes.values() if not isinstance(each, AnechoicError)]
 
 
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
+def _enhance_file(
+    source: Path, output: Path, method: "Method", overwrite: bool, clean: Path | None
+) -> "list[anechoic.Enhanced]":
+    with ExitStack() as shown:
 
-    console = Console(stderr=True)
-    with Progress(
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-        redirect_stdout=Console().is_terminal,
-    ) as bar:
-        task = bar.add_task("analysing", total=1)
-        yield lambda stage, share: bar.update(task, description=stage, completed=share)
+        @functools.lru_cache(maxsize=1)
+        def bar_of(stage: str) -> Callable[[float], None]:
+            shown.close()
+            return shown.enter_context(progress_bar(stage))
+
+        result = anechoic.enhance(
+            source,
+            output,
+            method=method,
+            clean=clean,
+            overwrite=overwrite,
+            progress=lambda stage, share: bar_of(stage)(share),
+        )
+    _tell(result)
+    return [result]
+
+
+def _tell(outcome: "anechoic.Enhanced | AnechoicError") -> None:
+    if isinstance(outcome, AnechoicError):
+        typer.echo(f"error: {outcome}", err=True)
+    else:
+        typer.echo(f"{outcome.path}\t{outcome.summary()}")

@@ -1,7 +1,7 @@
 """Enhancing a folder of recordings."""
 
+import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from anechoic.audio import audio_files
@@ -43,9 +43,7 @@ def enhance_folder(
     model = trained(method)
     if model.component.oracle:
         raise AnechoicError(f"{model.component.label} needs a clean twin: give it one file")
-    # A worker loads bundled parameters once. Any others travel with each file.
-    is_name = isinstance(method, str) and method == model.component.label
-    job = _Job(folder, output, model.component.label if is_name else model, overwrite)
+    job = functools.partial(_enhance_file, folder, output, model, overwrite)
     outcomes = {}
     for file, outcome in zip(files, for_each_file(job, files, jobs=jobs), strict=True):
         outcomes[file] = outcome
@@ -77,13 +75,7 @@ def _identity(path: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-@dataclass(frozen=True)
-class _Job:
-    folder: Path
-    output: Path
-    method: str | Model[Enhancer]
-    overwrite: bool
-
-    def __call__(self, file: Path) -> Enhanced:
-        target = self.output / file.relative_to(self.folder)
-        return enhance(file, target, method=self.method, overwrite=self.overwrite)
+def _enhance_file(
+    folder: Path, output: Path, model: Model[Enhancer], overwrite: bool, file: Path
+) -> Enhanced:
+    return enhance(file, output / file.relative_to(folder), method=model, overwrite=overwrite)

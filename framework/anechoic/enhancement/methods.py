@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -58,16 +59,17 @@ def fit_filter(
     -------
     A model to `save`, or to give to `enhance` as its `method`.
     """
-    several = isinstance(audio, Iterable) and not (
-        isinstance(audio, str) or hasattr(audio, "shape")
-    )
-    given: list[Any] = list(audio) if several else [audio]  # type: ignore[arg-type]
-    if given and isinstance(given[0], int | float):
-        given = [given]
-    sources = [source for each in given for source in _files_if_folder(each)]
+    sources = [source for each in _as_list(audio) for source in _files_if_folder(each)]
     if not sources:
         raise AnechoicError("there is no recording to fit a filter to")
     return analyse(trained(method), [open_audio(each, rate) for each in sources]).as_model()
+
+
+def _as_list(audio: Any) -> list[Audio]:
+    if isinstance(audio, str) or hasattr(audio, "shape") or not isinstance(audio, Iterable):
+        return [audio]
+    items = list(audio)
+    return [items] if items and isinstance(items[0], Number) else items
 
 
 def _files_if_folder(audio: Audio) -> Sequence[Audio]:

@@ -1,6 +1,6 @@
-"""What enhancing a recording gives, and the measurement of how much it changed."""
+"""What enhancing a recording gives."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +9,9 @@ from numpy.typing import NDArray
 
 from anechoic.audio import Samples
 from anechoic.contracts.recognition import Floats
+from anechoic.enhancement.meter import BANDS_HZ
 
-_EDGES = np.geomspace(50, 24_000, 215)
-BANDS_HZ = np.sqrt(_EDGES[:-1] * _EDGES[1:])
-"""The centres of the bands of a long-term spectrum, 24 to the octave."""
-
-_FRAME_SECONDS = 0.064
 _SPEECH_BAND = (BANDS_HZ >= 100) & (BANDS_HZ <= 7000)
-_FLOOR = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,37 +44,3 @@ class Enhanced:
         if "unchanged" not in self.findings:
             parts.append(f"spectrum changed by {self.change:.1f} dB")
         return "; ".join(parts)
-
-
-class SpectrumMeter:
-    """Measures the long-term spectrum of the blocks that pass through it."""
-
-    def __init__(self, rate: int) -> None:
-        size = 1 << (round(_FRAME_SECONDS * rate) - 1).bit_length()
-        self._hertz = np.fft.rfftfreq(size, 1 / rate)
-        self._window = np.hanning(size).astype(np.float32)
-        self._power = np.zeros(len(self._hertz))
-        self._frames = 0
-
-    def passing(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
-        """Yield `blocks` as they are."""
-        size, rest = len(self._window), None
-        for block in blocks:
-            rest = block if rest is None else np.concatenate([rest, block])
-            count = len(rest) // size
-            frames = rest[: count * size].T.reshape(rest.shape[1], count, size)
-            spectra = np.fft.rfft(frames * self._window, norm="ortho")
-            self._power += (np.abs(spectra) ** 2).sum(axis=(0, 1))
-            self._frames += count * rest.shape[1]
-            rest = rest[count * size :]
-            yield block
-
-    def levels(self) -> NDArray[np.float64]:
-        """The mean power in dB in each of `BANDS_HZ`."""
-        if not self._power.any():
-            return np.full(len(BANDS_HZ), np.nan)
-        power = self._power / self._frames
-        above = np.maximum(power, _FLOOR * power.max())[::-1].cumsum()[::-1]
-        step = self._hertz[1]
-        in_bands = -np.diff(np.interp(_EDGES, self._hertz - step / 2, above, right=np.nan))
-        return np.asarray(10 * np.log10(in_bands * step / np.diff(_EDGES)))

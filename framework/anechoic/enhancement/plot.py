@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from anechoic.audio import SAMPLE_RATE
-from anechoic.enhancement.outcome import BANDS_HZ, Enhanced
+from anechoic.enhancement.meter import BANDS_HZ
+from anechoic.enhancement.outcome import Enhanced
 from anechoic.errors import AnechoicError
 from anechoic.files import atomically
 

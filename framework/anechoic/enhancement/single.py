@@ -1,16 +1,19 @@
 """Enhancing one recording."""
 
 import shutil
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anechoic.audio import SAMPLE_RATE, Recording, Samples, open_audio, write_audio
 from anechoic.audio.reading import SUFFIXES
 from anechoic.contracts.enhancement import Unchanged
+from anechoic.enhancement.meter import SpectrumMeter
 from anechoic.enhancement.methods import Audio, Method, analyse, trained
-from anechoic.enhancement.outcome import Enhanced, SpectrumMeter
+from anechoic.enhancement.outcome import Enhanced
 from anechoic.errors import AnechoicError
 from anechoic.files import atomically
 
@@ -59,21 +62,23 @@ def enhance(
     recording = _Watched(source, progress or (lambda stage, share: None))
     correction = analyse(trained(method), [recording], twins)
     recording.stage = "enhancing"
-    meter = SpectrumMeter(source.rate)
-    blocks = meter.passing(correction.apply(recording))
+    unchanged, meter = isinstance(correction, Unchanged), SpectrumMeter(source.rate)
+    blocks = recording.blocks() if unchanged else meter.passing(correction.apply(recording))
 
     samples, gain = None, 1.0
     if path is None:
         samples, gain = _gathered(blocks, recording)
-    elif isinstance(correction, Unchanged) and _has_suffix(audio, path.suffix):
-        _copy(inputs[0], path, blocks)
+    elif unchanged and _has_suffix(audio, path.suffix):
+        recording.spectrum()  # Damage shows only once all has been read.
+        _copy(inputs[0], path)
     else:
         gain = write_audio(path, blocks, like=source)
 
     findings = dict(correction.findings)
     if gain < 1:
         findings["lowered, so as not to clip"] = f"{-20 * np.log10(gain):.1f} dB"
-    before, after = recording.meter.levels(), meter.levels() + 20 * np.log10(gain)
+    before = recording.spectrum()
+    after = (before if unchanged else meter.levels()) + 20 * np.log10(gain)
     return Enhanced(samples, source.rate, path, findings, correction.coloration, before, after)
 
 
@@ -97,19 +102,23 @@ class _Watched(Recording):
         self.rate, self.channels, self.length = source.rate, source.channels, source.length
         self.name, self.tags = source.name, source.tags
         self.stage = "analysing"
-        self.meter = SpectrumMeter(self.rate)
-        self._measured = False
+        self._meter: SpectrumMeter | None = None  # That of the first pass to reach the end.
 
     def blocks(self) -> Iterator[Samples]:
-        blocks, done = self._source.blocks(), 0
-        if not self._measured:
-            self.meter = SpectrumMeter(self.rate)
-            blocks = self.meter.passing(blocks)
-        for block in blocks:
+        meter, done = SpectrumMeter(self.rate), 0
+        for block in self._source.blocks():
+            if self._meter is None:
+                meter.add(block)
             done += len(block)
             self._progress(self.stage, done / self.length)
             yield block
-        self._measured = True
+        self._meter = self._meter or meter
+
+    def spectrum(self) -> NDArray[np.float64]:
+        """The long-term spectrum. If no pass has reached the end yet, it takes one."""
+        while self._meter is None:
+            deque(self.blocks(), maxlen=0)
+        return self._meter.levels()
 
 
 def _gathered(blocks: Iterable[Samples], like: Recording) -> tuple[Samples, float]:
@@ -128,10 +137,8 @@ def _has_suffix(audio: Audio, suffix: str) -> bool:
     return isinstance(audio, str | Path) and Path(audio).suffix.lower() == suffix.lower()
 
 
-def _copy(source: Path, path: Path, blocks: Iterable[Samples]) -> None:
-    """Copy a file, as encoding it again could lose quality; but read it first, to find damage."""
-    for _ in blocks:
-        pass
+def _copy(source: Path, path: Path) -> None:
+    """Copy a file, as encoding it again could lose quality."""
     try:
         with atomically(path) as partial:
             shutil.copyfile(source, partial)
