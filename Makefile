@@ -17,11 +17,16 @@ lint: .venv/has-lint
 	$(BIN)/mypy
 
 # Needs ANECHOIC_DATA. Each script times its peers beside anechoic.
-bench: .venv/has-bench
+bench: .venv-bench/ready
 	set -e; for script in benchmarks/[a-z]*.py; do \
 		echo "== $$script"; \
-		$(ONE_THREAD) $(BIN)/python $$script; \
+		$(ONE_THREAD) .venv-bench/bin/python $$script; \
 	done
+
+.venv-bench/ready: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --requirement benchmarks/requirements.txt
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

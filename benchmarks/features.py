@@ -1,10 +1,9 @@
 """`logmel` and `mfcc` beside librosa and kaldi-native-fbank, with the same frames and bands."""
 
-import time
-
 import kaldi_native_fbank as knf
 import librosa
 import numpy as np
+from _meter import fastest
 
 from anechoic import SAMPLE_RATE, Features
 
@@ -32,14 +31,8 @@ def kaldi(extractor, options):
     return extract
 
 
-def fastest(extract, signals):
-    times = []
-    for _ in range(4):
-        began = time.process_time()
-        for samples in signals:
-            extract(samples)
-        times.append(time.process_time() - began)
-    return min(times)
+def seconds(extract, signals):
+    return fastest(lambda: [extract(samples) for samples in signals], repeats=4)
 
 
 def main():
@@ -51,7 +44,7 @@ def main():
     print(f"{'ms':22}{'anechoic':>10}{'librosa':>10}{'kaldi':>10}{'× the faster':>14}")
     for name, others in peers.items():
         for title, signals in (("200 × 3 s", np.split(noise, 200)), ("1 × 10 min", [noise])):
-            ours, *theirs = (fastest(f, signals) for f in (Features.create(name).extract, *others))
+            ours, *theirs = (seconds(f, signals) for f in (Features.create(name).extract, *others))
             times = "".join(f"{1000 * each:10.0f}" for each in (ours, *theirs))
             print(f"{name + ', ' + title:22}{times}{min(theirs) / ours:14.1f}")
 

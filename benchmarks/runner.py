@@ -1,15 +1,13 @@
-"""What `anechoic run` costs: a first and a second demo, trivial cells, and more utterances."""
+"""What `anechoic run` costs: the demo twice, the paper on two cores, many cells or utterances."""
 
-import os
-import subprocess
-import sys
+import contextlib
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import soundfile
+from _meter import Cost, python
+from _speech import DATA
 
 TRIVIAL_PLUGIN = """
 import anechoic
@@ -44,30 +42,26 @@ systems: {remos: {model_from: demo/models/remos-april-5/model-office.npz}}
 HYDRA_APP = "import hydra\nhydra.main(version_base=None)(lambda config: None)()"
 
 
-class Cost(NamedTuple):
-    seconds: float
-    processor_seconds: float
-    megabytes: float
-
-
 def measure(title: str, *arguments: str, cache: str = "") -> Cost:
     """Run Python with `arguments` and print what it took. The cache is new unless it is named."""
-    environment = os.environ | {"XDG_CACHE_HOME": str(Path("caches", cache or title).absolute())}
-    began = time.perf_counter()
-    with Path("log").open("w") as log:
-        command = [sys.executable, *arguments]
-        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(Path("log").read_text())
-    cost = Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
-    print(f"{title:46}{cost.seconds:9.1f}{cost.processor_seconds:12.1f}{cost.megabytes:8.0f}")
+    cost = python(*arguments, XDG_CACHE_HOME=str(Path("caches", cache or title).absolute()))
+    print(
+        f"{title:46}{cost.wall_seconds:9.1f}{cost.seconds:12.1f}{cost.megabytes:8.0f}", flush=True
+    )
     return cost
 
 
-def run(title: str, recipe: str, *more: str, cache: str = "") -> Cost:
-    """Measure `anechoic run` in one process."""
-    command = "-m", "anechoic", "run", recipe, "--jobs=1", "--allow-code", *more
+def run(title: str, recipe: str, *more: str, cache: str = "", jobs: int = 1) -> Cost:
+    command = (
+        "-m",
+        "anechoic",
+        "run",
+        recipe,
+        f"--jobs={jobs}",
+        "--allow-code",
+        f"--data={DATA}",
+        *more,
+    )
     return measure(title, *command, cache=cache)
 
 
@@ -83,7 +77,13 @@ def write_trivial_experiment() -> None:
 def demo() -> None:
     first = run("demo, empty cache", "demo", "--out=demo", cache="demo")
     second = run("demo again", "demo", "--out=demo", cache="demo")
-    print(f"  second / first: {second.processor_seconds / first.processor_seconds:.2f}")
+    print(f"  second / first: {second.seconds / first.seconds:.2f}")
+
+
+def two_cores() -> None:
+    run("demo, empty cache, two cores", "demo", jobs=2)
+    one, two = (run(f"remos-paper, empty cache, --jobs {n}", "remos-paper", jobs=n) for n in (1, 2))
+    print(f"  two cores are {one.wall_seconds / two.wall_seconds:.1f} times as fast")
 
 
 def cells() -> None:
@@ -109,10 +109,10 @@ def utterances() -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_trivial_experiment()
         print(f"{'':46}{'wall, s':>9}{'CPU, s':>12}{'MB':>8}")
         demo()
+        two_cores()
         cells()
         utterances()
