@@ -1,16 +1,14 @@
 """The blind reverberation time against the measured one, on the test speakers and positions."""
 
-import os
 import time
-from pathlib import Path
 
 import numpy as np
 
-from anechoic import SAMPLE_RATE, Corpus, Responses, Samples
+from anechoic import SAMPLE_RATE, Corpus, Responses, Samples, data_folder
 from anechoic_plugins.decay import estimate_decay, measure_decay
 from anechoic_plugins.degradations.filtering import convolve
 
-DATA = Path(os.environ.get("ANECHOIC_DATA", "data"))
+DATA = data_folder()
 POSITIONS = {"meeting": [2, 4], "office": [2], "lecture": [2, 4]}
 CLIP = 10 * SAMPLE_RATE
 

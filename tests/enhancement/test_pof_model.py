@@ -53,10 +53,11 @@ def test_the_bound_equals_its_integral_and_lies_under_the_likelihood():
     assert integral < best < likelihood < best + 0.2
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_fast_e_step_reaches_the_bound_of_lbfgs(seed):
-    rng = np.random.default_rng(seed)
-    prior = random_prior(rng)
+# The compiled loops take bins, rows and columns several at a time, and must handle what is left.
+@pytest.mark.parametrize(("bins", "count"), [(96, 4), (97, 1), (98, 2), (99, 7), (5, 3)])
+def test_the_fast_e_step_reaches_the_bound_of_lbfgs(bins, count):
+    rng = np.random.default_rng(count)
+    prior = random_prior(rng, bins, count)
     spectra = sample(prior, 12, rng)
     slow = bound(spectra, prior, reference.posterior(spectra, prior)).mean()
     assert best_bound(spectra, prior) == pytest.approx(slow, abs=0.02)

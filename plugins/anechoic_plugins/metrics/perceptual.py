@@ -47,11 +47,11 @@ class Stoi(Metric):
     def score(self, trial: Trial) -> Score | None:
         import pystoi
 
-        length = min(len(trial.clean), len(trial.processed))
-        clean, processed = trial.clean[:length], trial.processed[:length]
-        if length < _SHORTEST_STOI_SECONDS * trial.rate or not clean.any():
+        clean, processed = _pair_at(trial, trial.rate)
+        if len(clean) < _SHORTEST_STOI_SECONDS * trial.rate or not clean.any():
             return None
         with warnings.catch_warnings():
+            # With too little speech, pystoi only warns, and returns a value near zero.
             warnings.filterwarnings("error", "Not enough STFT frames")
             try:
                 return Score(float(pystoi.stoi(clean, processed, trial.rate)))
@@ -60,6 +60,7 @@ class Stoi(Metric):
 
 
 def _pair_at(trial: Trial, rate: int) -> Samples:
+    """The clean and the processed signal as two rows, cut to the shorter."""
     length = min(len(trial.clean), len(trial.processed))
     pair = np.stack([trial.clean[:length], trial.processed[:length]], dtype=np.float32)
     return pair if trial.rate == rate else np.asarray(soxr.resample(pair.T, trial.rate, rate).T)
