@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import tracemalloc
 
@@ -11,6 +12,7 @@ import anechoic
 from anechoic import AcousticModel, AnechoicError, Corpus, Features, Solver
 from anechoic.testing import toys
 from anechoic_plugins.acoustic_models.hmm import WordModels
+from anechoic_plugins.solvers.april_linear import AprilLinear
 
 LOGMEL = Features.create("logmel")
 SAID = toys.utterance(102)
@@ -114,16 +116,20 @@ def test_a_solver_may_keep_the_problems_that_it_is_given(trained, monkeypatch):
     np.testing.assert_equal(*zip(*((np.array(arrays), copy) for arrays, copy in kept), strict=True))
 
 
-def test_the_compiled_search_frees_its_arrays(trained):
+@pytest.mark.parametrize("fault", [None, lambda u: u * np.nan, lambda u: 1 / 0])
+def test_the_compiled_search_frees_its_arrays(trained, monkeypatch, fault):
+    if fault:
+        monkeypatch.setattr(AprilLinear, "solve", lambda _, u, *others: (fault(u), u))
     recognizer, sizes = trained("remos-plus"), []
-    recognizer.recognize([HEARD])
-    tracemalloc.start()
-    for _ in range(2):
-        recognizer.recognize([HEARD] * 10)
+    for tries in (1, 10, 10):
+        for _ in range(tries):
+            with pytest.raises(AnechoicError) if fault else contextlib.nullcontext():
+                recognizer.recognize([HEARD])
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
+        tracemalloc.start()
     tracemalloc.stop()
-    assert sizes[1] < sizes[0] + 20_000
+    assert 0 < sizes[2] < sizes[1] + 20_000
 
 
 def test_the_clean_estimate_is_nearer_to_the_clean_features_than_the_input(trained):

@@ -5,7 +5,8 @@ import numpy as np
 
 from anechoic import Features, Training
 from anechoic_plugins.acoustic_models.tdnn.batches import batches, spoilt
-from anechoic_plugins.acoustic_models.tdnn.examples import HOP, PAUSE, Aligned, Example, Examples
+from anechoic_plugins.acoustic_models.tdnn.examples import PAUSE, Aligned, Example, Examples
+from anechoic_plugins.features.mel import HOP
 
 HERTZ = {"common": 500, "rare": 3000}
 LABELS = {"common": 1, "rare": 2}

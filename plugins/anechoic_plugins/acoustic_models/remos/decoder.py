@@ -40,10 +40,7 @@ class Decoder:
 
     def decode(self, frames: Floats, *, patience: int, last: bool) -> Settled:
         """Search the next frames, and settle the path to within `patience` frames of their end."""
-        try:
-            self._advance(np.ascontiguousarray(frames, np.float32))
-        except FloatingPointError:
-            raise self._blame("returned NaN or infinity") from None
+        self._advance(np.ascontiguousarray(frames, np.float32))
         path = self._search.path() if last else self._search.settle(patience)
         chosen = [self._oldest_estimate(node) for node in path] if self._estimating else []
         return Settled(path, np.array(chosen, np.float32).reshape(-1, frames.shape[1]))
@@ -54,13 +51,21 @@ class Decoder:
             *(trellis, setup.pruning, setup.scoring, self.surroundings, frames),
             *(self._echoes[0], self._echoes[1], sheet, self._estimating),
         )
-        for problems in steps:
-            count = problems.shape[1]
-            sheet.u[:count], sheet.v[:count] = self._solve(problems)
-            if self._estimating:
-                clean = next(steps)[0]
-                self._candidates.append((sheet.tokens[: len(clean), NODE].copy(), clean))
-        self._echoes = self._echoes[:: (-1) ** len(frames)]
+        try:
+            for problems in steps:
+                count = problems.shape[1]
+                sheet.u[:count], sheet.v[:count] = self._solve(problems)
+                if self._estimating:
+                    clean = next(steps)[0]
+                    self._candidates.append((sheet.tokens[: len(clean), NODE].copy(), clean))
+        except BaseException:
+            trellis.scores[:] = np.nan
+            list(steps)  # numba frees a generator's arrays only if it runs to its end.
+            raise
+        if np.isnan(trellis.scores[0]):
+            raise self._blame("returned NaN or infinity")
+        if len(frames) % 2:
+            self._echoes = self._echoes[::-1]
 
     def _solve(self, problems: Floats) -> tuple[Floats, Floats]:
         try:

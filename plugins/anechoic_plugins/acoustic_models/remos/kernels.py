@@ -1,5 +1,6 @@
 """The compiled search of REMOS, which pauses in each frame for the solver.
 
+It is a generator, because resuming one costs far less than passing its arguments again.
 A *token* is a live node with the best path into it. It has one problem for each Gaussian.
 """
 
@@ -66,10 +67,12 @@ def search(
 
     If `estimating`, each frame then also yields its tokens' clean frames, ``(1, tokens, bands)``.
     The echoes of each node's history are in `before`, which trades places with `after` each frame.
-    It is a generator because resuming one costs far less than passing these arguments again.
+    A solution that is not finite makes all scores NaN, which ends the search.
     """
     bands, gaussians = len(scoring.bands), scoring.log_weights.shape[1]
     for index in range(len(frames)):
+        if np.isnan(trellis.scores[0]):
+            return
         count = propose(trellis, index, pruning, sheet.tokens)
         problems = np.empty((4, count * gaussians, bands), np.float32)
         _pose(scoring, room, frames[index], sheet.tokens[:count], before, problems)
@@ -144,7 +147,7 @@ def _judge(
         totals[node] += peak if gaussians == 1 else peak + np.log(mass)
         store(sheet.clean, (token,), estimate)
     if not np.isfinite(checksum):
-        raise FloatingPointError
+        totals[:] = np.nan
 
 
 @inline

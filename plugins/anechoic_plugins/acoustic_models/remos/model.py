@@ -85,10 +85,8 @@ class Remos(GaussianWords):
     def bundled(self) -> Parameters:
         saved = load_model(Path(__file__).with_name(f"{self.name}.npz"), AcousticModel)
         assert isinstance(saved.component, Remos)
-        if self._clean != saved.component._clean or self.second_pass not in (
-            saved.component.second_pass,
-            None,
-        ):
+        trained = saved.component
+        if self._clean != trained._clean or self.second_pass not in (trained.second_pass, None):
             raise AnechoicError(f"{self.name} is bundled with its default word models only")
         return saved.parameters
 

@@ -55,10 +55,10 @@ class Network:
         edges = [*np.flatnonzero(entered).tolist(), len(path)]
         return [(self.labels[chains[a]], a, b) for a, b in itertools.pairwise(edges)]
 
-    def words(self, path: Indices, *, frame_rate: float = FRAME_RATE) -> list[Word]:
+    def words(self, path: Indices) -> list[Word]:
         """The words of a path."""
         return [
-            Word(label, start / frame_rate, stop / frame_rate)
+            Word(label, start / FRAME_RATE, stop / FRAME_RATE)
             for label, start, stop in self.spans(path)
             if label != SILENCE
         ]

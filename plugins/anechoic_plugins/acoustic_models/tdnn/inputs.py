@@ -3,8 +3,8 @@
 import numpy as np
 
 from anechoic import FRAME_RATE, BandEnergies, Features, Floats, Samples
-from anechoic_plugins.acoustic_models.tdnn.examples import HOP
 from anechoic_plugins.compiled import kernel
+from anechoic_plugins.features.mel import HOP
 
 MARGIN = 4
 """Frames of silence put before and after each signal, so that tight trimming does no harm."""

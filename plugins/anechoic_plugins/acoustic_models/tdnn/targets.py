@@ -8,7 +8,8 @@ import numpy as np
 from anechoic import AcousticModel, Features, Samples, Training, Utterance
 from anechoic_plugins.acoustic_models.hmm import WordModels
 from anechoic_plugins.acoustic_models.search import SILENCE, Indices
-from anechoic_plugins.acoustic_models.tdnn.examples import HOP, PAUSE, Aligned, Example
+from anechoic_plugins.acoustic_models.tdnn.examples import PAUSE, Aligned, Example
+from anechoic_plugins.features.mel import HOP
 
 # Words outside the vocabulary teach the network about speech, if they are not too rare.
 _FEWEST_TOKENS = 8
