@@ -132,9 +132,7 @@ def recognize() -> None:
 
 def enhance() -> None:
     paths = "source, f'out-{source}', overwrite=True"
-    call = (
-        f"anechoic.enhance({paths}) if source.suffix else anechoic.enhance_folder({paths}, jobs=1)"
-    )
+    call = f"anechoic.enhance({paths}) if source.is_file() else anechoic.enhance_folder({paths}, jobs=1)"
     for name, responses, peer in (("device", "devices", None), ("room", FAR_HALL, "nara_wpe")):
         signals = heard(readings(), responses, one=True)
         sources = [

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import soxr
+from _peers import dereverberated
 
 import anechoic
 from anechoic import SAMPLE_RATE, Parameters, Recording, Samples
@@ -45,26 +46,16 @@ class Peer(anechoic.Enhancer):
 
 
 class NaraWpe(Peer):
-    """nara_wpe as its own examples use it."""
-
     name = "nara-wpe"
 
     def process(self, samples: np.ndarray, parameters: Parameters) -> Samples:
-        from nara_wpe.utils import istft, stft
-        from nara_wpe.wpe import wpe
-
-        spectra = stft(samples[None], size=512, shift=128).transpose(2, 0, 1)
-        drier = wpe(spectra, taps=40, delay=3, iterations=3)
-        return istft(drier.transpose(1, 2, 0), size=512, shift=128)[0]
+        return dereverberated(samples)
 
 
 class Matchering(Peer):
     """matchering at its defaults, less the limiter. The reference is a second of 60 speakers."""
 
     name = "matchering"
-
-    def check_installed(self) -> None:
-        anechoic.import_extra("matchering", extra="bench")
 
     def fit(self, training: anechoic.Training) -> Parameters:
         seconds = [each.load()[SAMPLE_RATE : 2 * SAMPLE_RATE] for each in training.utterances[:60]]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from anechoic_plugins.enhancers.stft import Stft, convolved, in_context
+from anechoic_plugins.stft import Stft, convolved, in_context
 
 CUTS = st.lists(st.integers(0, 3000), max_size=6).map(sorted)
 

@@ -224,6 +224,7 @@ def test_an_option_with_a_new_default_keeps_its_meaning(cli, file):
         (["--check", "folder"], "corpus/folder, responses/folder"),
         (["--check", "noise"], "snr"),
         (["--check", "noise", "--set", "snr"], "KEY=VALUE"),
+        (["--check", "noise", "--set", "name=x"], "not an option"),
         (["--check", "noise", "--set", "snr=[1"], "snr=[1"),
         (["noise", "--set", "snr=1"], "go with --check"),
     ],

@@ -14,6 +14,9 @@ from anechoic.audio.sndfile import FORMATS, SndfileRecording, UnknownFormatError
 from anechoic.errors import AnechoicError, MissingExtraError
 from anechoic.files import files_in
 
+Audio = os.PathLike[str] | str | ArrayLike | Recording
+"""A file, an array, or what `open_audio` made of one."""
+
 SUFFIXES = frozenset({*FORMATS, *CONTAINERS})
 
 MAX_HOURS_IN_MEMORY = 3
@@ -25,9 +28,7 @@ def audio_files(folder: Path | str) -> list[Path]:
     return [file for file in files_in(folder, hidden=False) if file.suffix.lower() in SUFFIXES]
 
 
-def open_audio(
-    source: os.PathLike[str] | str | ArrayLike | Recording, rate: int = SAMPLE_RATE
-) -> Recording:
+def open_audio(source: Audio, rate: int = SAMPLE_RATE) -> Recording:
     """Open a file, or wrap an array whose sample rate is `rate`.
 
     An array holds floats or integers, as ``(samples,)`` or with its channels on the shorter axis.

@@ -15,7 +15,9 @@ from anechoic.errors import AnechoicError
 from anechoic.files import atomically
 
 _SPOOL_BYTES_IN_MEMORY = 1 << 25
-_LOWERED_PEAK = 0.98
+
+LOWERED_PEAK = 0.98
+"""Where the peak of a result goes that would clip."""
 
 
 def write_audio(path: Path | str, blocks: Iterable[Samples], *, like: Recording) -> float:
@@ -29,9 +31,7 @@ def write_audio(path: Path | str, blocks: Iterable[Samples], *, like: Recording)
     The gain that was applied: 1, or less if a peak lay above full scale.
     """
     path = Path(path)
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise AnechoicError(f"{path}: end the name in one of {' '.join(sorted(SUFFIXES))}")
+    suffix = audio_suffix(path)
     write = write_container if suffix in CONTAINERS else write_sndfile
     try:
         # The gain is known only after the last block. The system's own temporary folder may be
@@ -44,11 +44,18 @@ def write_audio(path: Path | str, blocks: Iterable[Samples], *, like: Recording)
             for block in blocks:
                 peak = max(peak, peak_of(block, f"the output for {path}"))
                 spool.write(np.asarray(block, np.float32).tobytes())
-            gain = 1.0 if peak <= 1 or _has_no_full_scale(suffix, like) else _LOWERED_PEAK / peak
+            gain = 1.0 if peak <= 1 or _has_no_full_scale(suffix, like) else LOWERED_PEAK / peak
             write(partial, suffix, like, (b * gain for b in _read_back(spool, like.channels)))
     except OSError as error:
         raise AnechoicError(f"{path}: cannot be written: {error.strerror or error}") from None
     return gain
+
+
+def audio_suffix(path: Path) -> str:
+    """The suffix that names the format of `path`. Refuses one that cannot be written."""
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
+        raise AnechoicError(f"{path}: end the name in one of {' '.join(sorted(SUFFIXES))}")
+    return suffix
 
 
 def _has_no_full_scale(suffix: str, like: Recording) -> bool:

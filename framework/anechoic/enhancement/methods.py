@@ -6,14 +6,11 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import ArrayLike
-
-from anechoic.audio import SAMPLE_RATE, Recording, audio_files, open_audio
+from anechoic.audio import SAMPLE_RATE, Audio, Recording, audio_files, open_audio
 from anechoic.contracts.enhancement import Correction, Enhancer
 from anechoic.errors import AnechoicError
 from anechoic.model_file import Model, load_model
 
-Audio = os.PathLike[str] | str | ArrayLike | Recording
 Method = str | Path | Enhancer | Model[Enhancer]
 """An enhancer's name, an enhancer with options, a trained one, or the ``.npz`` file of that."""
 

@@ -8,19 +8,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from anechoic.audio import SAMPLE_RATE, Recording, Samples, open_audio, write_audio
-from anechoic.audio.reading import SUFFIXES
+from anechoic.audio import SAMPLE_RATE, Audio, Recording, Samples, open_audio, write_audio
+from anechoic.audio.writing import LOWERED_PEAK, audio_suffix
 from anechoic.contracts.enhancement import Unchanged
 from anechoic.enhancement.meter import SpectrumMeter
-from anechoic.enhancement.methods import Audio, Method, analyse, trained
+from anechoic.enhancement.methods import Method, analyse, trained
 from anechoic.enhancement.outcome import Enhanced
 from anechoic.errors import AnechoicError
 from anechoic.files import atomically
 
 Progress = Callable[[str, float], None]
 """Takes the name of a pass through the audio, and the share of it that is done."""
-
-_LOWERED_PEAK = 0.98
 
 
 def enhance(
@@ -56,8 +54,7 @@ def enhance(
     path = None if output is None else Path(output)
     if path:
         check_output(path, inputs, overwrite=overwrite)
-        if path.suffix.lower() not in SUFFIXES:
-            raise AnechoicError(f"{path}: end the name in one of {' '.join(sorted(SUFFIXES))}")
+        audio_suffix(path)  # Refused before the work, and not after it.
 
     recording = _Watched(source, progress or (lambda stage, share: None))
     correction = analyse(trained(method), [recording], twins)
@@ -128,7 +125,7 @@ def _gathered(blocks: Iterable[Samples], like: Recording) -> tuple[Samples, floa
         raise AnechoicError(f"{like.name}: the enhancer gave samples that are NaN or infinite")
     gain = 1.0
     if peak > 1 and all(np.abs(block).max() <= 1 for block in like.blocks()):
-        gain = _LOWERED_PEAK / peak
+        gain = LOWERED_PEAK / peak
         samples *= gain
     return samples[:, 0] if like.channels == 1 else samples, gain
 

@@ -1,22 +1,18 @@
 """The public functions."""
 
 import functools
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from anechoic.audio import SAMPLE_RATE, Recording, audio_files, open_audio
+from anechoic.audio import SAMPLE_RATE, Audio, audio_files, open_audio
 from anechoic.batch import for_each_file
 from anechoic.contracts.recognition import Word
 from anechoic.errors import AnechoicError
 from anechoic.recognition.choice import Choice
 from anechoic.recognition.windows import words_in
-
-Audio = os.PathLike[str] | str | ArrayLike | Recording
 
 _thread_pools = functools.cache(ThreadpoolController)
 

@@ -3,11 +3,10 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 
-from anechoic.audio import SAMPLE_RATE, Samples, open_audio
+from anechoic.audio import SAMPLE_RATE, Audio, Samples, open_audio
 from anechoic.contracts.scoring import Metric, Score, Trial
 from anechoic.errors import AnechoicError, MissingExtraError
 from anechoic.scoring.alignment import find_delay
@@ -27,8 +26,8 @@ class Scores(dict[str, float | None]):
 
 
 def score(
-    clean: Path | str | Samples,
-    processed: Path | str | Samples,
+    clean: Audio,
+    processed: Audio,
     *,
     rate: int = SAMPLE_RATE,
     preset: str = "reverb",

@@ -23,8 +23,8 @@ from anechoic_plugins.decay.levels import (
 )
 from anechoic_plugins.decay.measured import REGIONS_HZ, Decay, measure_decay
 from anechoic_plugins.decay.scenes import Scene, examples
-from anechoic_plugins.enhancers.stft import framed, hann, in_context, rfft
 from anechoic_plugins.neural.network import Layout, Network
+from anechoic_plugins.stft import framed, hann, in_context, rfft
 
 _BANDS = 32
 _VALUES = 3 + 2 * len(REGIONS_HZ)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anechoic import SAMPLE_RATE, Floats, Samples
-from anechoic_plugins.enhancers.stft import Spectra, Stft
+from anechoic_plugins.stft import Spectra, Stft
 
 STFT = Stft(512, 128)
 FRAMES_PER_SECOND = SAMPLE_RATE // STFT.hop

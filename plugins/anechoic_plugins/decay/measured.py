@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anechoic import FRAME_RATE, SAMPLE_RATE, Floats, Samples
-from anechoic_plugins.enhancers.stft import rfft
+from anechoic_plugins.stft import rfft
 
 REGIONS_HZ = (250.0, 700.0, 2000.0, 5600.0)
 """The centres of the frequency regions, an octave and a half apart."""

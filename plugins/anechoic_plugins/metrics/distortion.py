@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from anechoic import Floats, Metric, Samples, Score, Trial
-from anechoic_plugins.enhancers.stft import rfft
+from anechoic_plugins.stft import rfft
 
 Doubles = NDArray[np.float64]
 

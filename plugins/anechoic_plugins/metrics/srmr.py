@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anechoic import Floats, Metric, Samples, Score, Trial
-from anechoic_plugins.enhancers.stft import rfft
+from anechoic_plugins.stft import rfft
 
 Doubles = NDArray[np.float64]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anechoic import SAMPLE_RATE, Correction, Enhancer, Floats, Model, Recording, Samples
-from anechoic_plugins.enhancers.stft import convolved
+from anechoic_plugins.stft import convolved
 
 from .spectra import DECIBELS, FREQUENCIES, SPEECH_BAND, smoothed
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anechoic import SAMPLE_RATE, Recording, Samples
-from anechoic_plugins.enhancers.stft import framed, hann, rfft
+from anechoic_plugins.stft import framed, hann, rfft
 
 SIZE = 1024
 HOP = 512

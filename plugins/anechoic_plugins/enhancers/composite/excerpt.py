@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from anechoic import SAMPLE_RATE, Recording, Samples, open_audio
-from anechoic_plugins.enhancers.stft import framed
+from anechoic_plugins.stft import framed
 
 _PIECES = 6
 _PIECE = 10 * SAMPLE_RATE

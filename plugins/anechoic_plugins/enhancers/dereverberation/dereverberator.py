@@ -13,7 +13,7 @@ from anechoic import Correction, Enhancer, Parameters, Recording, Samples, Uncha
 from anechoic_plugins.decay import Decay, estimate_decay
 from anechoic_plugins.decay.blind import bundled_estimator
 from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, SPEECH_BINS, STFT
-from anechoic_plugins.enhancers.stft import Spectra, in_context
+from anechoic_plugins.stft import Spectra, in_context
 
 _LONGEST_STRETCH = 20 * FRAMES_PER_SECOND
 _OFFSET_BINS = slice(SPEECH_BINS.start)  # A gain that moves would turn a DC offset into thumps.

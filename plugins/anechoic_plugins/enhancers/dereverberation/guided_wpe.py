@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from anechoic import Floats
 from anechoic_plugins.compiled import kernel
-from anechoic_plugins.enhancers.stft import Spectra
+from anechoic_plugins.stft import Spectra
 
 from .wpe import affordable_taps
 

@@ -17,8 +17,8 @@ from anechoic_plugins.decay.levels import (
     band_shares,
     power_of,
 )
-from anechoic_plugins.enhancers.stft import Spectra
 from anechoic_plugins.neural.network import Network
+from anechoic_plugins.stft import Spectra
 
 from .dereverberator import Dereverberation, Dereverberator
 from .mask_network import BANDS, band_gains, train_mask

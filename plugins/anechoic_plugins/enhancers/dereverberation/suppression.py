@@ -9,7 +9,7 @@ from anechoic import Parameters, Training, import_extra
 from anechoic_plugins.decay import REGIONS_HZ, Decay
 from anechoic_plugins.decay.blind import bundled_estimator, train_estimator
 from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, band_energies, band_shares, centres_hz
-from anechoic_plugins.enhancers.stft import Spectra
+from anechoic_plugins.stft import Spectra
 
 from .dereverberator import Dereverberation, Dereverberator
 

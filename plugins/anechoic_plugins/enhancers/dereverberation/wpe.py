@@ -5,7 +5,7 @@ from pydantic import Field
 
 from anechoic import Parameters
 from anechoic_plugins.decay import Decay
-from anechoic_plugins.enhancers.stft import Spectra
+from anechoic_plugins.stft import Spectra
 
 from .dereverberator import Dereverberation, Dereverberator
 
