@@ -131,8 +131,9 @@ def recognize() -> None:
 
 
 def enhance() -> None:
-    paths = "source, f'out-{source}', overwrite=True"
-    call = f"anechoic.enhance({paths}) if source.is_file() else anechoic.enhance_folder({paths}, jobs=1)"
+    arguments = "(source, f'out-{source}', overwrite=True"
+    one, many = f"anechoic.enhance{arguments})", f"anechoic.enhance_folder{arguments}, jobs=1)"
+    call = f"{one} if source.is_file() else {many}"
     for name, responses, peer in (("device", "devices", None), ("room", FAR_HALL, "nara_wpe")):
         signals = heard(readings(), responses, one=True)
         sources = [
