@@ -18,6 +18,7 @@ from pydantic_core import to_jsonable_python
 from anechoic.component import Component
 from anechoic.registry import Offer
 
+_RANGE = float | tuple[float, float]
 _TYPE_NAMES = {
     "bool": "true or false",
     "float": "number",
@@ -111,24 +112,30 @@ def _option(name: str, field: FieldInfo, meaning: str) -> Option:
         default = default.spec()
     return Option(
         name,
-        _type_name(field.annotation) + _bounds(field.metadata),
+        _bounded(field.annotation, field.metadata),
         field.is_required(),
         to_jsonable_python(default, fallback=str),
         meaning,
     )
 
 
+def _bounded(annotation: Any, metadata: typing.Sequence[Any]) -> str:
+    if any(getattr(rule, "json_schema_input_type", None) == _RANGE for rule in metadata):
+        return f"{_type_name(typing.get_args(annotation)[0])}, or [lowest, highest]"
+    name, *null = _type_name(annotation).partition(" or null")
+    return "".join([name, _bounds(metadata), *null])
+
+
 def _type_name(annotation: Any) -> str:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
-        return _type_name(arguments[0]) + _bounds(arguments[1:])
+        return _bounded(arguments[0], arguments[1:])
     if origin is Literal:
         return " or ".join(map(str, arguments))
     if origin in (typing.Union, types.UnionType):
         return " or ".join(map(_type_name, arguments))
     if origin is tuple and ... not in arguments:
-        names = [_type_name(argument) for argument in arguments]
-        return f"pair of {names[0]}" if names == names[:1] * 2 else f"[{', '.join(names)}]"
+        return f"[{', '.join(map(_type_name, arguments))}]"
     if origin is not None:
         names = [_type_name(argument) for argument in arguments if argument is not ...]
         return f"list of {names[0]}" if len(names) == 1 else f"mapping of {' to '.join(names)}"
@@ -143,7 +150,7 @@ def _type_name(annotation: Any) -> str:
 def _bounds(metadata: typing.Iterable[Any]) -> str:
     rules = [rule for item in metadata for rule in getattr(item, "metadata", [item])]
     bounds = [
-        f" {sign} {getattr(rule, bound):g}"
+        f" {sign} {getattr(rule, bound):.12g}"
         for bound, sign in _BOUNDS.items()
         for rule in rules
         if isinstance(getattr(rule, bound, None), int | float)

@@ -58,8 +58,6 @@ class Component(BaseModel):
     @classmethod
     def create(cls, name: str, /, **options: Any) -> Self:
         """Make the installed component of this kind that is called `name`."""
-        if "name" in options:
-            raise AnechoicError(f"{name}: `name` is not an option")
         try:
             return cls.from_spec({**options, "name": name})
         except ValidationError as error:

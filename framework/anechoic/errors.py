@@ -2,6 +2,7 @@
 
 import difflib
 import importlib
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,10 +22,9 @@ def import_extra(module: str, *, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise MissingExtraError(
-            f"{module} is missing ({error}). Install it from anechoic's source folder: "
-            f'pip install ".[{extra}]"'
-        ) from error
+        # This pip finds anechoic installed, in whichever way, and adds only what the extra needs.
+        command = f'{sys.executable} -m pip install "anechoic[{extra}]"'
+        raise MissingExtraError(f"{module} is missing ({error}). Install it: {command}") from error
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -70,7 +70,8 @@ def _checked(component: object, kind: type[Component], hook: str) -> type[Compon
         raise AnechoicError(f"{hook} must return subclasses of {kind.__name__}, not {component!r}")
     name = getattr(component, "name", None)
     if not (isinstance(name, str) and name):
-        raise AnechoicError(f'{component.__name__} needs a line such as name = "my-{kind.kind}"')
+        line = f'name = "my-{kind.kind}"'
+        raise AnechoicError(f"{component.__name__} needs a line such as {line}, with no type")
     if missing := sorted(component.__abstractmethods__):
         raise AnechoicError(f"{component.__name__} lacks the method {', '.join(missing)}")
     return component

@@ -84,6 +84,11 @@ class Registry:
                 self._files[path] = source
                 self._reindex()
 
+    @property
+    def is_all_installed(self) -> bool:
+        """Whether a new process would find every one of these plugins by itself."""
+        return not (self.registered or self._files)
+
     def offers(self) -> list[Offer]:
         """Everything on offer, by kind and then by name."""
         kinds = [kind.kind for kind in hookspecs.HOOKS]

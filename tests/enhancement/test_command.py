@@ -1,6 +1,7 @@
 """`anechoic enhance` on files and folders."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -112,6 +113,7 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(cli, source, tmp_path
         (["out.wav", "--method", "pof", "--set", "max_gain=-1"], "max_gain"),
         (["out.wav", "--method", "pof", "--set", "filters=5"], "default training options"),
         (["out.wav", "--set", "loud"], "KEY=VALUE"),
+        (["out.wav", "--set", "decoloration.maxgain=5"], "unknown key; try max_gain"),
         (["out.wav", "--plot", "a.bmp"], ".png"),
         (["out.wav", "--clean", "in.wav"], "only an oracle"),
     ],
@@ -271,3 +273,18 @@ def test_a_kill_at_any_moment_leaves_whole_files_or_none(source, tmp_path):
         counts.append(len(outputs))
     assert sum(count < 8 for count in counts) >= 5
     assert (tmp_path / "in" / "0.wav").read_bytes() == source.read_bytes()
+
+
+def test_an_option_inside_the_default_method_can_be_set(cli, source, tmp_path):
+    options = ["--set", "least_coloration=0", "--set", "dereverberation=none"]
+    loose = cli("enhance", source, tmp_path / "a.wav", *options)
+    tight = cli("enhance", source, tmp_path / "b.wav", *options, "--set", "decoloration.max_gain=1")
+    loose_gain, tight_gain = (
+        int(re.search(r"to \+?(\d+) dB", d.stdout)[1]) for d in (loose, tight)
+    )
+    assert tight_gain <= 1 < loose_gain
+
+
+def test_a_rate_in_the_place_of_the_output_is_explained():
+    with pytest.raises(anechoic.AnechoicError, match="rate=44100"):
+        anechoic.enhance(np.zeros(100), 44100)

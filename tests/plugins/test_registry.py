@@ -1,4 +1,5 @@
 import importlib
+import importlib.metadata
 import json
 import os
 import pickle
@@ -233,3 +234,7 @@ def test_the_command_explains_a_mistake(cli, arguments, message):
     ending = cli("plugins", *arguments)
     assert (ending.returncode, ending.stdout) == (1, "")
     assert message in ending.stderr
+
+
+def test_the_version_is_that_of_the_package(cli):
+    assert cli("--version").stdout == f"anechoic {importlib.metadata.version('anechoic')}\n"

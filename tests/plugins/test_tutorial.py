@@ -48,7 +48,7 @@ def test_the_ablation_and_what_an_edit_runs_again(cli, read_csv):
     assert all(float(value) < 100 for value in errors.values())
     solvers = read_csv("results/ablation/solvers.csv")
     gaps = {row["solver"]: float(row["gap"]) for row in solvers}
-    assert gaps["tangent"] < gaps["tangent(steps=1)"]
+    assert gaps["tangent(steps=4)"] < gaps["tangent(steps=1)"]
     assert "missed problems" in ending.stdout
 
     Path("tangent.py").write_text(SOLVER.replace("0.5", "0.4"))

@@ -94,6 +94,7 @@ def test_the_way_of_saving_changes_nothing(write, saved):
         ("    model:", "    conditions: nosy\n    model:", r":11: .*no condition .* try noisy"),
         ("    model:", "    grid: {model.stats: [3]}\n    model:", r":12: .*try states"),
         ("    model:", "    grid: {model.states: 3}\n    model:", r":12: .*must be a list"),
+        ("systems:", "extends: demo\nsystems:\n  pfo: null", r":12: no system is called pfo"),
         ("systems:", "---\nsystems:", r": holds several documents"),
     ],
 )
@@ -110,6 +111,7 @@ def test_a_file_that_is_no_recipe_is_named(write, cli):
         (write("", "empty.yaml"), "expected `data:` and `systems:`"),
         (write().parent, "cannot read this recipe"),
         ("dem", "try demo"),
+        (write().with_suffix(".yml"), f"try {write()}"),
     ]:
         done = cli("run", path)
         assert done.returncode == 1
@@ -361,3 +363,8 @@ def test_the_manuals_examples_load(write):
 def test_the_manual_names_every_key():
     keys = {key for section in (Recipe, Data, Condition, System) for key in section.model_fields}
     assert {key for key in keys if f"`{key}`" not in MANUAL} == {"sweep", "versions"}
+
+
+def test_removing_what_is_not_there_is_refused():
+    with pytest.raises(AnechoicError, match="no condition is called hal; try hall"):
+        load_recipe("demo", ["conditions.hal=null"])

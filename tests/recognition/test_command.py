@@ -131,3 +131,37 @@ def test_recognition_imports_no_training_library(speech, write):
     text, *modules = subprocess.check_output(command, text=True).splitlines()
     assert text == speech[1]
     assert not {"torch", "sklearn", "hmmlearn", "matplotlib", "scipy.signal"} & set(modules)
+
+
+def test_many_files_can_take_a_solver_that_is_only_registered(
+    speech, write, monkeypatch, fresh_registry
+):
+    class Mine(anechoic.Solver):
+        name = "mine"
+
+        def solve(self, *problems):
+            return anechoic.Solver.create("april-2").solve(*problems)
+
+    class Plugin:
+        @anechoic.hookimpl
+        def anechoic_solvers(self):
+            return [Mine]
+
+    anechoic.register(Plugin())
+    monkeypatch.setattr("anechoic.batch._SECONDS_PER_WORKER", 1e-9)
+    paths = [write(name, speech[0]) for name in ("a.wav", "b.wav")]
+    expected = [(path, anechoic.recognize(path, solver="april-2")) for path in paths]
+    assert list(anechoic.recognize_files(paths, solver="mine", jobs=2)) == expected
+
+
+def test_speech_is_not_taken_for_an_impulse_response(cli, speech, write):
+    path = write("a.wav", speech[0])
+    done = cli("recognize", path, "--rir", path)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "a.wav: is not an impulse response" in done.stderr
+
+
+def test_a_late_response_with_a_loud_echo_is_taken(cli, speech, write):
+    response = np.random.default_rng(0).normal(0, 1e-4, 2 * SAMPLE_RATE)
+    response[[8000, 12_000]] = 0.9, 0.6
+    assert cli("recognize", write("a.wav", speech[0]), "--rir", write("r.wav", response)).stdout

@@ -41,3 +41,16 @@ def test_without_pytorch_training_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(anechoic.MissingExtraError, match="train"):
         anechoic.AcousticModel.create("tdnn").fit(anechoic.Training(()))
+
+
+def test_without_pytorch_a_recipe_skips_what_it_would_train(monkeypatch):
+    pytest.importorskip("espeakng_loader")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    systems = {
+        "trained": {"model": "tdnn"},
+        "nested": {"enhancer": "auto", "model": "tdnn", "model_from": "bundled"},
+        "bundled": {"model": "tdnn", "model_from": "bundled"},
+    }
+    data = {"corpus": {"name": "synthetic", "speakers": 2, "per_speaker": 1}}
+    cells = anechoic.run({"data": data, "systems": systems}, jobs=1).cells
+    assert [cell.status for cell in cells.values()] == ["skipped", "skipped", "done"]

@@ -15,7 +15,7 @@ from anechoic.contracts.training import Trainable
 from anechoic.errors import AnechoicError
 from anechoic.hookspecs import HOOKS
 from anechoic.model_file import Model, load_model
-from anechoic.recipe.editing import assign, read_override
+from anechoic.recipe import load_component
 from anechoic.registry import Offer, registry
 from anechoic.testing import (
     Outcome,
@@ -33,10 +33,7 @@ def create(offers: Sequence[Offer], name: str | None, overrides: Iterable[str]) 
     if name is None or len(kinds) > 1:
         choices = ", ".join(f"{o.component.kind}/{o.component.name}" for o in offers)
         raise AnechoicError(f"say which one to check: {choices}")
-    options: dict[str, Any] = {}
-    for override in overrides:
-        options = assign(options, *read_override(override))
-    return kinds[0].create(name, **options)
+    return load_component(kinds[0], name, overrides)
 
 
 def print_check(

@@ -32,11 +32,18 @@ def enhance(
     ] = "auto",
     settings: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Set an option of the enhancer."),
+        typer.Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Set an option of the enhancer, as a recipe's override does.",
+        ),
     ] = None,
     plot: Annotated[
         Path | None,
-        typer.Option(metavar="PNG", help="Draw the filter, and the spectra before and after."),
+        typer.Option(
+            metavar="PNG",
+            help="Draw the spectra and their change; of a folder, the means.",
+        ),
     ] = None,
     save_filter: Annotated[
         Path | None,
@@ -89,9 +96,9 @@ def _chosen(method: str, settings: list[str]) -> "Method":
         return method
     if Path(method).suffix or "+" in method:
         raise AnechoicError("--set goes with the name of one enhancer")
-    if malformed := [setting for setting in settings if "=" not in setting]:
-        raise AnechoicError(f"--set takes KEY=VALUE, not {malformed[0]}")
-    return anechoic.Enhancer.create(method, **dict(each.split("=", 1) for each in settings))
+    from anechoic.recipe import load_component
+
+    return load_component(anechoic.Enhancer, method, settings)
 
 
 def _enhance_folder(

@@ -26,17 +26,17 @@ def recognize(
     ] = None,
     rir: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Use REMOS with this impulse response. Repeatable."),
+        typer.Option(metavar="FILE", help="Use remos-plus with the room's impulse responses."),
     ] = None,
     t60: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="Use REMOS with this reverberation time."),
+        typer.Option(metavar="SECONDS", help="Use remos-plus with this reverberation time."),
     ] = None,
     solver: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="Use REMOS with this solver. Without --rir or --t60, it estimates the room.",
+            help="Use remos-plus with this solver. Without --rir or --t60, it estimates the room.",
         ),
     ] = None,
     as_json: Annotated[

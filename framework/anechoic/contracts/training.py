@@ -30,6 +30,9 @@ class Trainable(Component):
         """Whether there is anything to train."""
         return type(self).fit is not Trainable.fit
 
+    def check_trainable(self) -> None:
+        """As `check_installed`, for what only `fit` needs."""
+
     def fit(self, training: "Training") -> Parameters:
         """Learn the parameters. Train other components through `training.fit`, which caches.
 

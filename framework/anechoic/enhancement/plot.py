@@ -34,11 +34,11 @@ def plot_enhancement(results: Enhanced | Sequence[Enhanced], path: Path | str) -
     filters = [curve("change", BANDS_HZ, [a - b for a, b in zip(after, before, strict=True)])]
     if estimates := [each.coloration for each in results if each.coloration is not None]:
         hertz = np.linspace(0, SAMPLE_RATE / 2, len(estimates[0]))
-        filters.insert(0, curve("estimated coloration", hertz, estimates))
+        filters.append(curve("estimated coloration", hertz, estimates))
     spectra = [curve("before", BANDS_HZ, before), curve("after", BANDS_HZ, after)]
     panels = [
-        Panel("Filter", _X_LABEL, "Gain, dB", filters, log_x=True),
         Panel("Long-term spectrum", _X_LABEL, "Level, dB", spectra, log_x=True),
+        Panel("Filter" if estimates else "Net effect", _X_LABEL, "Gain, dB", filters, log_x=True),
     ]
     with atomically(Path(path)) as partial:
         partial.write_bytes(draw(Figure("enhancement", "", panels))[kind])

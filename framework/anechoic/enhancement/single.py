@@ -48,6 +48,8 @@ def enhance(
     overwrite
         Whether `output` may exist already. It may never be an input.
     """
+    if isinstance(output, int):  # In this place, `recognize` takes the rate.
+        raise AnechoicError(f"the second argument is the file to write: write rate={output}")
     source = open_audio(audio, rate)
     twins = [] if clean is None else [open_audio(clean, rate)]
     inputs = [Path(each) for each in (audio, clean) if isinstance(each, str | Path)]

@@ -12,6 +12,7 @@ from typing import Any
 from anechoic.component import components_in
 from anechoic.contracts.data import Corpus, Utterance
 from anechoic.contracts.scoring import Metric
+from anechoic.contracts.training import Trainable
 from anechoic.errors import AnechoicError, MissingExtraError
 from anechoic.experiment import splitting
 from anechoic.experiment.cache import Cache, digest
@@ -160,7 +161,7 @@ class Plan:
             cell.status, cell.reason = "inapplicable", "no metric here judges what it gives"
         elif not condition.train and any(part.needs_condition for part in trained):
             cell.status, cell.reason = "inapplicable", "it needs a condition with a `train` side"
-        elif lacking := self._lacking[cell.system]:
+        elif lacking := self._lacking[cell.system] or _lacking((), trained):
             cell.status, cell.reason = "skipped", lacking
         if cell.status != "done":
             return Job(cell)
@@ -202,11 +203,13 @@ class Plan:
         return self.steps.setdefault(key, Step(key, batch, enhancer, model, {}))
 
 
-def _lacking(part: Any) -> str:
-    """What must be installed before a part of a recipe can run, if anything."""
+def _lacking(part: Any, trained: Sequence[Trainable] = ()) -> str:
+    """What must be installed, if anything, to run a part of a recipe and to train `trained`."""
     try:
         for component in components_in(part):
             component.check_installed()
+        for component in trained:
+            component.check_trainable()
     except MissingExtraError as error:
         return str(error)
     return ""

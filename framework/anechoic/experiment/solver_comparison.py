@@ -23,11 +23,11 @@ _MAX_UTTERANCES = 8
 
 
 def solvers_in(results: Results) -> dict[str, Solver]:
-    """The solvers that finished a cell, by name and the options that differ from the defaults."""
+    """The solvers that finished a cell, by name and the options that the recipe sets."""
     solvers = {}
     for system in _decodes(results):
         if solver := solver_of(results.recipe.systems[system].model):
-            options = solver.model_dump(mode="json", exclude_defaults=True)
+            options = solver.model_dump(mode="json", exclude_unset=True)
             options.pop(solver.number_option or "", None)
             solvers[describe({"name": solver.label, **options})] = solver
     return solvers

@@ -115,11 +115,15 @@ def _in_folds(speech: Sequence[Utterance], data: Data) -> _Division:
 def _items(tested: list[tuple[Utterance, int]], data: Data, notes: list[str]) -> list[Item]:
     if data.words:
         vocabulary, before = set(data.words), len(tested)
+        unsaid = sorted(vocabulary.difference(*(each.words or () for each, _ in tested)))
         tested = [(u, fold) for u, fold in tested if u.words and vocabulary.issuperset(u.words)]
         if len(tested) < before:
             notes.append(
                 f"{len(tested)} of {before} utterances are made of `words` and can be tested"
             )
+        if unsaid and not tested:
+            listed = ", ".join(unsaid[:20])
+            raise AnechoicError(f"no utterance is left to test: none has the `words` {listed}")
     if not tested:
         raise AnechoicError("no utterance is left to test: check `words` and the folds")
     if data.clip is None:

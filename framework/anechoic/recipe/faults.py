@@ -21,21 +21,24 @@ _PLAINER = {
 }
 
 
-def explain(error: ValidationError, written: Mapping[str, Any], name: str) -> AnechoicError:
-    """Describe what is wrong with the recipe called `name`, whose plain data is `written`."""
+def explain(
+    error: ValidationError, written: Mapping[str, Any], name: str, model: type[BaseModel] = Recipe
+) -> AnechoicError:
+    """Describe what is wrong with the `model` called `name`, whose plain data is `written`."""
     # A misspelt key explains a missing one, so it comes first.
     findings = sorted(error.errors()[:500], key=lambda each: each["type"] != "extra_forbidden")
     lines: dict[tuple[str, str, str], str] = {}
     for finding in findings:
-        place, path, message = _describe(finding, written, name)
+        place, path, message = _describe(finding, written, name, model)
         # All entries of a sweep repeat its fault.
         lines.setdefault((place, path[-1], message), f"{place}: {'.'.join(path)}: {message}")
     return AnechoicError("\n".join(list(lines.values())[:_SHOWN]))
 
 
-def _describe(finding: ErrorDetails, written: Any, place: str) -> tuple[str, list[str], str]:
+def _describe(
+    finding: ErrorDetails, written: Any, place: str, model: type[BaseModel]
+) -> tuple[str, list[str], str]:
     value, path = written, []
-    model: type[BaseModel] = Recipe
     inside = True  # Whether `value` is an instance of `model`, and not a collection of them.
     for step in finding["loc"]:
         if isinstance(value, Mapping) and step in value:
@@ -62,7 +65,11 @@ def _describe(finding: ErrorDetails, written: Any, place: str) -> tuple[str, lis
         message = "has no value; give one, or remove the key"
     elif message.startswith("Input ") and isinstance(finding["input"], str):
         message = f"{message.removeprefix('Input ').partition(', unable')[0]}, not {value!r:.60}"
-    return place, path or ["the recipe"], message.removeprefix("Input ")
+    return (
+        place,
+        path or ["the recipe" if model is Recipe else "its options"],
+        message.removeprefix("Input "),
+    )
 
 
 def _place(value: Any, otherwise: str) -> str:

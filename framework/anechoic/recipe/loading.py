@@ -1,7 +1,7 @@
 """From a name, a file or a mapping to a checked recipe."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from anechoic.recipe.editing import assign, merge, read_override
 from anechoic.recipe.faults import explain
 from anechoic.recipe.model import Condition, Recipe, System, chosen_class, matching, models_in
 from anechoic.recipe.saved import SavedModels
-from anechoic.registry import use_plugin_files
+from anechoic.registry import Kind, use_plugin_files
 
 MAX_EXTENSIONS = 8
 
@@ -34,9 +34,9 @@ def locate(name: str | Path) -> Path:
     if str(name) in built_in and not path.is_file():
         return built_in[str(name)]
     if not os.path.lexists(path):
-        raise fault(
-            name, f"no file or built-in recipe is called {name}; {suggestion(str(name), built_in)}"
-        )
+        beside = (str(Path(name).with_name(file.name)) for file in path.parent.glob("*.y*ml"))
+        choices = suggestion(str(name), [*beside, *built_in])
+        raise fault(name, f"no file or built-in recipe is called {name}; {choices}")
     return path
 
 
@@ -70,6 +70,22 @@ def load_recipe(
     return recipe
 
 
+def load_component(kind: type[Kind], name: str, overrides: Iterable[str]) -> Kind:
+    """The component called `name`, with options that are written as a recipe's overrides are."""
+    written: Any = {"name": name}
+    for path, value in map(read_override, overrides):
+        if path == "name":
+            raise fault(path, "`name` is not an option")
+        written = assign(written, path, value)
+    written = _with_default_names(kind, written)
+    try:
+        return kind.from_spec(written)
+    except ValidationError as error:
+        raise explain(error, written, name, kind) from None
+    except ValueError as error:
+        raise AnechoicError(str(error)) from None
+
+
 def _extended(written: Any, files: list[Path]) -> dict[str, Any]:
     if not isinstance(written, Mapping) or not written:
         where = files[-1] if files else "the recipe"
@@ -85,7 +101,17 @@ def _extended(written: Any, files: list[Path]) -> dict[str, Any]:
     file = locate(parent)
     if any(file.samefile(other) for other in files) or len(files) > MAX_EXTENSIONS:
         raise fault(parent, f"recipes extend each other in a circle, or over {MAX_EXTENSIONS} deep")
-    return dict(merge(_extended(read_document(file), [*files, file]), own))
+    base = _extended(read_document(file), [*files, file])
+    for section in _SWEPT:
+        kept, known = _entries(own, section), base.get(section, ["clean"])
+        for name in own.get(section, ()):
+            if name not in kept and name not in known:
+                raise _unknown(name, section, name, known)
+    return dict(merge(base, own))
+
+
+def _unknown(place: str, section: str, name: str, known: Iterable[str]) -> AnechoicError:
+    return fault(place, f"no {section[:-1]} is called {name}; {suggestion(name, known)}")
 
 
 def _overridden(written: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
@@ -98,9 +124,9 @@ def _overridden(written: dict[str, Any], path: str, value: Any) -> dict[str, Any
         entries = _expanded(written)[section]
         if names_one_of(entries):
             written = {**written, section: entries}
-        elif rest.removesuffix(".name").count(".") > 1:  # An option cannot start a new entry.
-            name = rest.partition(".")[0]
-            raise fault(path, f"no {section[:-1]} is called {name}; {suggestion(name, entries)}")
+        # Neither a removal nor an option can start a new entry.
+        elif value is None or rest.removesuffix(".name").count(".") > 1:
+            raise _unknown(path, section, rest.partition(".")[0], entries)
     for name, entry in _entries(written, section).items() if section in _SWEPT else ():
         for swept in sweeps.grid_paths(name, entry):
             if f"{rest}.".startswith(f"{name}.{swept}."):

@@ -13,6 +13,7 @@ from anechoic.contracts.recognition import Word
 from anechoic.errors import AnechoicError
 from anechoic.recognition.choice import Choice
 from anechoic.recognition.windows import words_in
+from anechoic.registry import registry
 
 _thread_pools = functools.cache(ThreadpoolController)
 
@@ -70,8 +71,8 @@ def recognize_files(
     """Yield each file in order with its words, or else with the error that names its fault.
 
     A folder among `paths` stands for the audio files in and below it. Up to `jobs` processes
-    share the work, by default one for each core. `progress` gets the share that is done. The
-    other options are those of `recognize`.
+    share the work, by default one for each core, unless a plugin is only registered.
+    `progress` gets the share that is done. The other options are those of `recognize`.
     """
     choice = Choice.of(model, rir, t60, solver)
     choice.recognizer()  # A wrong option is one error, and not one for each file.
@@ -79,7 +80,7 @@ def recognize_files(
     job = functools.partial(_transcribe, choice=choice)
     if len(files) == 1:
         job = functools.partial(job, progress=progress)
-    outcomes = for_each_file(job, files, jobs=jobs)
+    outcomes = for_each_file(job, files, jobs=jobs if registry().is_all_installed else 1)
     for count, (file, outcome) in enumerate(zip(files, outcomes, strict=True), start=1):
         progress(count / len(files))
         yield file, outcome

@@ -119,7 +119,8 @@ def _label(axes: Axes, panel: Panel) -> None:
         axes.set_ylim(0, 1.12 * axes.dataLim.ymax or 1)
     if panel.log_x:
         low, high = axes.get_xlim()
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,)))
+        roomy = high / low < (1000 if low > 1 else 150)  # Small fractions have long labels.
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if roomy else (1,)))
         axes.xaxis.set_major_formatter(
             FuncFormatter(lambda x, _: f"{x:.12f}".rstrip("0").rstrip("."))
         )

@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 _PIECE = SAMPLE_RATE // FRAME_RATE
 _BEFORE_PEAK = 16
 _DOUBT = 0.01
+_MOST_RISE = 1.6  # A fading response has 1, and one with a loud echo a little more.
 
 
 class Measured(RoomModel):
@@ -71,7 +72,18 @@ class Measured(RoomModel):
         return {}
 
     def _responses_in_files(self) -> list[Samples]:
-        return [each.samples for path in self.files for each in Folder(path=path).load(Path())]
+        responses = [each for path in self.files for each in Folder(path=path).load(Path())]
+        for each in responses:
+            if _swells(each.samples):
+                fault = "its sound comes back again and again, as speech does"
+                raise AnechoicError(f"{each.id}: is not an impulse response: {fault}")
+        return [each.samples for each in responses]
+
+
+def _swells(samples: Samples) -> bool:
+    """Whether its energy rises by much more than one climb to its peak takes."""
+    energies = np.add.reduceat(np.square(samples), np.arange(0, len(samples), 5 * _PIECE))
+    return bool(np.diff(energies, prepend=0).clip(min=0).sum() > _MOST_RISE * energies.max())
 
 
 def measure(responses: Sequence[Samples], features: BandEnergies) -> Reverberation:

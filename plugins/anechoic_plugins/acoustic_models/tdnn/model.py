@@ -19,9 +19,9 @@ from anechoic import (
     Recognizer,
     Training,
     default,
-    import_extra,
     load_model,
 )
+from anechoic_plugins.neural import Neural
 
 _BUNDLED = Path(__file__).with_name("digits.npz")
 _STRIDE = 3
@@ -30,7 +30,7 @@ _FRONT = (16, 32)
 _RATE = 6e-3
 
 
-class Tdnn(AcousticModel):
+class Tdnn(AcousticModel, Neural):
     """A small time-delay network, trained in simulated rooms so that it needs no room model."""
 
     name = "tdnn"
@@ -60,7 +60,7 @@ class Tdnn(AcousticModel):
     """The cost of each word in nats. Raise it against insertions."""
 
     def fit(self, training: Training) -> Parameters:
-        import_extra("torch", extra="train")
+        self.check_trainable()
         from anechoic_plugins.acoustic_models.tdnn.batches import batches, spoilt, varied
         from anechoic_plugins.acoustic_models.tdnn.criterion import loss
         from anechoic_plugins.acoustic_models.tdnn.examples import Example, Examples, mixed

@@ -41,6 +41,9 @@ class Auto(Enhancer):
     least_coloration: Annotated[float, AfterTraining] = Field(default=1.5, ge=0)
     """A weaker coloration than this, in dB, is left alone. Under 6 s of speech it must be more."""
 
+    def check_trainable(self) -> None:
+        self.decoloration.check_trainable()
+
     def fit(self, training: Training) -> Parameters:
         return training.fit(self.decoloration)
 

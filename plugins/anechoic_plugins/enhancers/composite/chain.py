@@ -51,6 +51,10 @@ class Chain(Enhancer):
         for step in self.steps:
             step.check_installed()
 
+    def check_trainable(self) -> None:
+        for step in self.steps:
+            step.check_trainable()
+
     def fit(self, training: Training) -> Parameters:
         return {str(place): training.fit(step) for place, step in enumerate(self.steps)}
 

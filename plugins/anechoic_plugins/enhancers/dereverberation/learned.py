@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from anechoic import AfterTraining, Enhancer, Floats, Parameters, Training, import_extra, load_model
+from anechoic import AfterTraining, Enhancer, Floats, Parameters, Training, load_model
 from anechoic_plugins.decay import Decay
 from anechoic_plugins.decay.levels import (
     LEVEL_CONTEXT,
@@ -17,6 +17,7 @@ from anechoic_plugins.decay.levels import (
     band_shares,
     power_of,
 )
+from anechoic_plugins.neural import Neural
 from anechoic_plugins.neural.network import Network
 from anechoic_plugins.stft import Spectra
 
@@ -29,7 +30,7 @@ _TOP_BINS = slice(SPEECH_BINS.stop * 3 // 4, SPEECH_BINS.stop)  # 6 to 8 kHz
 _TINY = np.finfo(np.float32).tiny
 
 
-class Dereverb(Dereverberator):
+class Dereverb(Dereverberator, Neural):
     """Removes reverberation by a learned mask and WPE. It leaves dry speech as it is."""
 
     name = "dereverb"
@@ -40,7 +41,7 @@ class Dereverb(Dereverberator):
     """Training steps of the mask, each on 32 examples of 3 s."""
 
     def fit(self, training: Training) -> Parameters:
-        import_extra("torch", extra="train")
+        self.check_trainable()
         return train_mask(training, self.steps)
 
     def bundled(self) -> Parameters:

@@ -5,10 +5,11 @@ import functools
 import numpy as np
 from pydantic import Field
 
-from anechoic import Parameters, Training, import_extra
+from anechoic import Parameters, Training
 from anechoic_plugins.decay import REGIONS_HZ, Decay
 from anechoic_plugins.decay.blind import bundled_estimator, train_estimator
 from anechoic_plugins.decay.levels import FRAMES_PER_SECOND, band_energies, band_shares, centres_hz
+from anechoic_plugins.neural import Neural
 from anechoic_plugins.stft import Spectra
 
 from .dereverberator import Dereverberation, Dereverberator
@@ -18,7 +19,7 @@ _EARLY_FRAMES = 6  # 48 ms
 _LEAST_POWER_GAIN = 0.1
 
 
-class LateSuppression(Dereverberator):
+class LateSuppression(Dereverberator, Neural):
     """Subtracts an exponential tail. Its parameters are those of the blind decay estimator."""
 
     name = "late-suppression"
@@ -27,7 +28,7 @@ class LateSuppression(Dereverberator):
     """Training steps of the decay estimator, each on 32 examples of 3 s."""
 
     def fit(self, training: Training) -> Parameters:
-        import_extra("torch", extra="train")
+        self.check_trainable()
         return train_estimator(training, self.steps)
 
     def bundled(self) -> Parameters:

@@ -3,7 +3,8 @@
 import numpy as np
 from pydantic import Field
 
-from anechoic import Floats, Parameters, Samples, Training, import_extra
+from anechoic import Floats, Parameters, Samples, Training
+from anechoic_plugins.neural import Neural
 from anechoic_plugins.neural.network import Network
 
 from ..clips import training_clips
@@ -12,7 +13,7 @@ from ..product_of_filters import ProductOfFilters, prior_of
 from ..spectra import DECIBELS
 
 
-class RefinedProductOfFilters(Decoloration):
+class RefinedProductOfFilters(Decoloration, Neural):
     """PoF's estimate, corrected for noise and shrunk by how sure it is, by small networks."""
 
     name = "pof-refined"
@@ -21,7 +22,7 @@ class RefinedProductOfFilters(Decoloration):
     """Training steps of each of three networks, on 32 examples. Training needs PyTorch."""
 
     def fit(self, training: Training) -> Parameters:
-        import_extra("torch", extra="train")
+        self.check_trainable()
         from ..pof.inference import Optimiser
         from .learning import learn
 
