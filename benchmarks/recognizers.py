@@ -103,7 +103,11 @@ class Bench:
         return 100 * jiwer.wer(spelt(said), spelt([w.text for w in words] for words in heard))
 
 
-def whole(recognizer, signals):
+def together(recognizer, signals):
+    return recognizer.recognize(signals)
+
+
+def singly(recognizer, signals):
     return [recognizer.recognize([samples])[0] for samples in signals]
 
 
@@ -126,18 +130,19 @@ def systems(bench):
     rtf = {}
     print(f"{'':32}{'rtf':>9}{'× PocketSphinx':>16}{'word error':>12}")
     for title, model, how in [
-        ("pocketsphinx", create("pocketsphinx"), whole),
-        ("tdnn, bundled", create("tdnn"), whole),
-        ("remos april-5", create("remos"), whole),
-        ("remos april-h", create("remos", solver="april-h"), whole),
-        ("remos exact", create("remos", solver="exact"), whole),
-        ("remos april-5, no pruning", create("remos", beam=1e9, live_states=10**6), whole),
-        ("remos april-5, whole tail", create("remos", exact_delays=100), whole),
+        ("pocketsphinx", create("pocketsphinx"), together),
+        ("tdnn, bundled", create("tdnn"), together),
+        ("remos april-5", create("remos"), together),
+        ("remos april-h", create("remos", solver="april-h"), together),
+        ("remos exact", create("remos", solver="exact"), together),
+        ("remos april-5, no pruning", create("remos", beam=1e9, live_states=10**6), together),
+        ("remos april-5, whole tail", create("remos", exact_delays=100), together),
+        ("remos april-5, one file a call", create("remos"), singly),
         ("remos april-5, streamed", create("remos"), streamed),
-        ("remos-plus", create("remos-plus"), whole),
-        ("remos-plus, blind", create("remos-plus", room="blind"), whole),
+        ("remos-plus", create("remos-plus"), together),
+        ("remos-plus, blind", create("remos-plus", room="blind"), together),
         ("remos-plus, streamed", create("remos-plus"), streamed),
-        ("hmm mfcc", MFCC_HMM, whole),
+        ("hmm mfcc", MFCC_HMM, together),
         ("hmm mfcc, streamed", MFCC_HMM, streamed),
     ]:
         rtf[title], heard = bench.run(model, how)
@@ -153,7 +158,7 @@ def systems(bench):
 def vocabularies(bench):
     every_word = tuple(sorted({word for u in bench.training for word in u.words}))
     for model in (create("remos"), create("remos-plus"), MFCC_HMM, create("tdnn")):
-        few, many = (bench.run(model, whole, words)[0] for words in (DIGITS, every_word))
+        few, many = (bench.run(model, together, words)[0] for words in (DIGITS, every_word))
         print(f"{model.label}: {len(every_word)} words take {many / few:.1f} times as long as 11")
 
 
@@ -169,9 +174,7 @@ def arithmetic_limit(bench, april_rtf):
     for name, signals in bench.signals.items():
         bench.recognizer(create("remos", solver=counting), name).recognize(signals)
     peak, channels = peak_operations(), sum(counting.sizes)
-    print(
-        f"limit: {peak / 1e9:.0f} Gflop/s; {channels / 24 / len(counting.sizes):.0f} states a frame"
-    )
+    print(f"limit: {peak / 1e9:.0f} Gflop/s; {channels / 2400 / bench.duration:.0f} states a frame")
     # The solver alone, on as many problems as stay in the cache and dwarf the call.
     problems = np.random.default_rng(0).uniform(0.5, 2, (4, 1000, 24)).astype(np.float32)
     solver = Solver.create("april-5")

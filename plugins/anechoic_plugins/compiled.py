@@ -19,8 +19,13 @@ _OPTIONS = {"error_model": "numpy", "fastmath": {"afn", "arcp", "contract", "nsz
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` at its first call, and keep the machine code on disk if possible."""
-    compiled = numba.njit(**_OPTIONS, nogil=True)(function)
+    """Compile `function` at its first call, and keep the machine code on disk if possible.
+
+    A generator only borrows its arrays: it may allocate none, and its caller must keep them alive.
+    Counting references would slow each step, and leak those of one that is left unfinished.
+    """
+    borrows = inspect.isgeneratorfunction(function)
+    compiled = numba.njit(**_OPTIONS, nogil=True, _nrt=not borrows)(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile each time.
         compiled._cache = _Cache(function)
     return cast(Function, compiled)

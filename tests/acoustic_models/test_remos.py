@@ -95,8 +95,12 @@ def test_pruning_and_the_short_history_keep_the_words_and_their_times(trained):
 
 
 @pytest.mark.parametrize("name", ["remos", "remos-plus"])
-def test_signals_too_short_for_a_frame_give_none(trained, name):
-    assert trained(name).recognize([HEARD[:length] for length in (0, 399)]) == [[], []]
+def test_many_signals_of_any_length_give_what_each_gives_alone(trained, name):
+    recognizer = trained(name)
+    lengths = [0, 399, 400, 600, *np.random.default_rng(0).integers(1000, len(HEARD), 12), 0]
+    signals = [HEARD[:length] for length in lengths]
+    assert recognizer.recognize(signals) == [recognizer.recognize([s])[0] for s in signals]
+    assert recognizer.recognize([]) == []
 
 
 def test_settling_a_long_signal_on_the_way_changes_nothing(trained, monkeypatch):

@@ -93,3 +93,15 @@ def test_the_bundled_model_streams_real_digits(data, digits):
     said = [u for u in Corpus.create("an4").utterances(data) if set(u.words) <= digits][:15]
     heard = [" ".join(texts(streamed(anechoic.stream(), u.load(), 800))) for u in said]
     assert jiwer.wer([" ".join(u.words) for u in said], heard) < 0.05
+
+
+def test_a_stream_that_was_interrupted_in_its_search_says_so(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    stream = anechoic.stream()
+    monkeypatch.setattr("anechoic_plugins.solvers.april_linear.AprilLinear.solve", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        stream.feed(SAID.load())
+    with pytest.raises(AnechoicError, match="broken off"):
+        stream.finish()

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,6 +96,9 @@ class Solver(Component):
     """Solves the inner problem of REMOS: how an observation splits into speech and its echo."""
 
     kind = "solver"
+
+    borrows: ClassVar[bool] = False
+    """Set it if `solve` never keeps its arguments. The decoder then lends them without a copy."""
 
     @abstractmethod
     def solve(

@@ -45,10 +45,12 @@ class LiveStream(Stream):
 
     def _pass_on(self, samples: ArrayLike, *, last: bool) -> list[Word]:
         if self._finished:
-            raise AnechoicError("the stream has finished: start another")
+            raise AnechoicError("the stream has finished, or was broken off: start another")
         chunk = open_audio(samples, self._rate)
         if chunk.channels != 1:
             raise AnechoicError(f"a stream takes one channel, not {chunk.channels}")
-        self._finished = last
         mono = np.concatenate([np.zeros((0, 1), np.float32), *chunk.blocks()])[:, 0]
-        return self._words.feed(self._resampler.resample_chunk(mono, last=last))
+        self._finished = True  # If the search is interrupted, it cannot go on.
+        words = self._words.feed(self._resampler.resample_chunk(mono, last=last))
+        self._finished = last
+        return words

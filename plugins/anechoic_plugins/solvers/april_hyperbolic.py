@@ -19,6 +19,7 @@ class AprilHyperbolic(Solver):
     """The global optimum on a hyperbolic constraint, from the roots of a quartic."""
 
     name = "april-h"
+    borrows = True
 
     def solve(
         self, mean_u: Floats, var_u: Floats, mean_v: Floats, var_v: Floats

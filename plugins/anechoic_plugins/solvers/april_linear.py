@@ -19,6 +19,7 @@ class AprilLinear(Solver):
 
     name = "april-N"
     number_option = "nodes"
+    borrows = True
 
     nodes: int = Field(5, ge=1, le=200)
     """The number of corners of the constraint."""

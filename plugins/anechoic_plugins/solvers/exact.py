@@ -23,6 +23,7 @@ class Exact(Solver):
     """The global optimum on the true constraint: Newton's method in each of its two basins."""
 
     name = "exact"
+    borrows = True
 
     def solve(
         self, mean_u: Floats, var_u: Floats, mean_v: Floats, var_v: Floats

@@ -42,13 +42,13 @@ class Scoring(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """What the search and its caller hand each other in a frame. The first rows are in use."""
+    """Where the searches of several signals leave their problems, and find the solutions."""
 
-    tokens: Indices
+    posed: Indices
+    """Its one value is the number of problems."""
+    problems: Floats
     u: Floats
     v: Floats
-    clean: Floats
-    """For each token, its estimate of the clean frame."""
 
 
 @kernel
@@ -58,46 +58,51 @@ def search(
     scoring: Scoring,
     room: Floats,
     frames: Floats,
+    sheet: Sheet,
+    tokens: Indices,
+    clean: Floats,
     before: Floats,
     after: Floats,
-    sheet: Sheet,
     estimating: bool,
-) -> Iterator[Floats]:
-    """Yield each frame's problems, and go on once their solutions are on the `sheet`.
+) -> Iterator[int]:
+    """Add each frame's problems to the `sheet`, and pause until their solutions are there.
 
-    If `estimating`, each frame then also yields its tokens' clean frames, ``(1, tokens, bands)``.
-    The echoes of each node's history are in `before`, which trades places with `after` each frame.
-    A solution that is not finite makes all scores NaN, which ends the search.
+    If `estimating`, it then pauses again, with the frame's `tokens` and their `clean` frames in
+    the first rows. Each pause yields their number. The echoes of each node's history are in
+    `before`, which trades places with `after` each frame.
     """
-    bands, gaussians = len(scoring.bands), scoring.log_weights.shape[1]
     for index in range(len(frames)):
-        if np.isnan(trellis.scores[0]):
-            return
-        count = propose(trellis, index, pruning, sheet.tokens)
-        problems = np.empty((4, count * gaussians, bands), np.float32)
-        _pose(scoring, room, frames[index], sheet.tokens[:count], before, problems)
-        yield problems
-        _judge(scoring, room, frames[index], sheet, count, before, trellis.scores)
-        _reverberate(scoring.bands, room, sheet.tokens[:count], sheet.clean, before, after)
+        count, first = propose(trellis, index, pruning, tokens), sheet.posed[0]
+        sheet.posed[0] += count * scoring.log_weights.shape[1]
+        _pose(scoring, room, frames[index], tokens[:count], before, sheet, first)
+        yield count
+        live = tokens[:count]
+        _judge(scoring, room, frames[index], live, before, sheet, first, trellis.scores, clean)
+        _reverberate(scoring.bands, room, live, clean, before, after)
         before, after = after, before
         if estimating:
-            blended = np.empty((1, count, bands), np.float32)
-            _blend(scoring.bands, sheet.tokens[:count], trellis.scores, sheet.clean, blended)
-            yield blended
+            _blend(scoring.bands, live, trellis.scores, clean)
+            yield count
 
 
 @inline
 def _pose(
-    scoring: Scoring, room: Floats, frame: Floats, tokens: Indices, echoes: Floats, problems: Floats
+    scoring: Scoring,
+    room: Floats,
+    frame: Floats,
+    tokens: Indices,
+    echoes: Floats,
+    sheet: Sheet,
+    first: int,
 ) -> None:
-    """Fill `problems` with the means and variances of u and v in the paper's equation (6)."""
-    bands, gaussians = scoring.bands, scoring.log_weights.shape[1]
+    """Write the means and variances of u and v in the paper's equation (6), from row `first`."""
+    bands, gaussians, problems = scoring.bands, scoring.log_weights.shape[1], sheet.problems
     direct_mean, direct_var, correction_mean, var_v = _against(frame, room, bands)
     for token in range(len(tokens)):
         node, parent = np.uint32(tokens[token, NODE]), np.uint32(tokens[token, PARENT])
         mean_v = correction_mean + load(echoes, (parent, DUE), bands)
         for g in range(gaussians):
-            problem = token * gaussians + g
+            problem = first + token * gaussians + g
             store(problems, (0, problem), load(scoring.means, (node, g), bands) + direct_mean)
             store(problems, (1, problem), load(scoring.variances, (node, g), bands) + direct_var)
             store(problems, (2, problem), mean_v)
@@ -109,26 +114,28 @@ def _judge(
     scoring: Scoring,
     room: Floats,
     frame: Floats,
-    sheet: Sheet,
-    count: int,
+    tokens: Indices,
     echoes: Floats,
+    sheet: Sheet,
+    first: int,
     totals: Floats,
+    clean: Floats,
 ) -> None:
     """Add each token's score to its path's, and estimate its clean frame by subproblem (5)."""
     bands, gaussians = scoring.bands, scoring.log_weights.shape[1]
     direct_mean, direct_var, correction_mean, var_v = _against(frame, room, bands)
     precision_v, checksum = 1 / var_v, np.float32(0)
-    for token in range(count):
-        node, parent = np.uint32(sheet.tokens[token, NODE]), np.uint32(sheet.tokens[token, PARENT])
+    for token in range(len(tokens)):
+        node, parent = np.uint32(tokens[token, NODE]), np.uint32(tokens[token, PARENT])
         mean_v = correction_mean + load(echoes, (parent, DUE), bands)
         peak, mass, estimate = np.float32(0), np.float32(1), mean_v
         for g in range(gaussians):
             mean = load(scoring.means, (node, g), bands)
             variance = load(scoring.variances, (node, g), bands)
             var_u = variance + direct_var
-            u = load(sheet.u, (token * gaussians + g,), bands)
+            u = load(sheet.u, (first + token * gaussians + g,), bands)
             off_u = u - mean - direct_mean
-            off_v = load(sheet.v, (token * gaussians + g,), bands) - mean_v
+            off_v = load(sheet.v, (first + token * gaussians + g,), bands) - mean_v
             pull = off_u / var_u
             spread = _spread_along_curve(u, var_u, var_v) if scoring.summed else var_u * var_v
             cost = total(off_u * pull + off_v * off_v * precision_v + log(spread))
@@ -145,9 +152,9 @@ def _judge(
                 estimate = estimate + (own - estimate) * (weight / mass)
                 peak = max(score, peak)
         totals[node] += peak if gaussians == 1 else peak + np.log(mass)
-        store(sheet.clean, (token,), estimate)
+        store(clean, (token,), estimate)
     if not np.isfinite(checksum):
-        totals[:] = np.nan
+        raise FloatingPointError
 
 
 @inline
@@ -189,7 +196,7 @@ def _reverberate(
 
 
 @inline
-def _blend(bands: Width, tokens: Indices, totals: Floats, clean: Floats, blended: Floats) -> None:
+def _blend(bands: Width, tokens: Indices, totals: Floats, clean: Floats) -> None:
     """Move each token's clean frame halfway to the average of all, by a softmax of their paths.
 
     The best path's own estimate would lead a second pass into the same errors, and the average
@@ -205,4 +212,4 @@ def _blend(bands: Width, tokens: Indices, totals: Floats, clean: Floats, blended
         mass, weighted = mass + weight, weighted + load(clean, (token,), bands) * weight
     average = weighted / mass
     for token in range(len(tokens)):
-        store(blended, (0, token), 0.5 * (load(clean, (token,), bands) + average))
+        store(clean, (token,), 0.5 * (load(clean, (token,), bands) + average))

@@ -1,12 +1,14 @@
 """REMOS on a recording that is still arriving."""
 
 from collections import deque
+from functools import partial
 
 import numpy as np
 
 from anechoic import FRAME_RATE, Floats, Samples, Word
 from anechoic_plugins.acoustic_models.hmm.streaming import PATIENCE, HmmPass, mel_based
 from anechoic_plugins.acoustic_models.remos.decoder import Decoder
+from anechoic_plugins.acoustic_models.remos.lockstep import in_lockstep
 from anechoic_plugins.acoustic_models.remos.setup import Setup
 from anechoic_plugins.acoustic_models.search import WordCollector
 from anechoic_plugins.features.running import RunningFeatures
@@ -32,7 +34,8 @@ class RemosPass:
     def hear(self, samples: Samples, energies: Floats, *, last: bool) -> list[Word]:
         frames, offset = self._features.push(energies, last=last), self._features.skipped
         self._follow_surroundings(samples, frames)
-        path, clean = self._decoder.decode(frames, patience=PATIENCE, last=last)
+        search = partial(self._decoder.decode, frames, patience=PATIENCE, last=last)
+        [(path, clean)] = in_lockstep(self._setup, [search])
         if self._second_pass is None:
             return self._words.extend(path, offset=offset, last=last)
         return self._second_pass.decode(np.exp(clean), offset=offset, last=last)

@@ -114,7 +114,8 @@ def best_path(network: Network, scores: Floats) -> Indices:
 
 
 def _grown(history: NDArray[Number], frames: int) -> NDArray[Number]:
-    grown = np.empty((frames, *history.shape[1:]), history.dtype)
+    # Zeros are valid moves, so even the trace of an interrupted search stays within the network.
+    grown = np.zeros((frames, *history.shape[1:]), history.dtype)
     grown[: len(history)] = history
     return grown
 
