@@ -6,13 +6,15 @@ import numpy as np
 
 from anechoic import Floats, Solver
 from anechoic_plugins.compiled import inline, kernel
-from anechoic_plugins.solvers.channelwise import BLOCK, solve_channels
+from anechoic_plugins.solvers.channelwise import solve_channels
 
 REACH = 4.0
 """The hyperbola ``(u - Q)(v - Q) = P`` runs from (-REACH, 0) to (0, -REACH)."""
 # The paper prints 4 - ln 2 as the denominator, which misses its own point (-ln 2, -ln 2).
 Q = math.log(2) ** 2 / (REACH - 2 * math.log(2))
 P = Q * (REACH + Q)
+
+_BLOCK = 512  # Channels at a time, so that the passes stay in the first-level cache.
 
 
 class AprilHyperbolic(Solver):
@@ -93,11 +95,11 @@ def _project(
 
     Short passes let the processor overlap the square roots and divisions of many channels.
     """
-    scale, a, b, z = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
-    roots = np.empty((3, BLOCK), np.float32)
+    scale, a, b, z = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
+    roots = np.empty((3, _BLOCK), np.float32)
     zero, end = np.float32(0), np.float32(-REACH)
-    for start in range(0, len(u), BLOCK):
-        first, size = np.uint64(start), np.uint64(min(BLOCK, len(u) - start))
+    for start in range(0, len(u), _BLOCK):
+        first, size = np.uint64(start), np.uint64(min(_BLOCK, len(u) - start))
         for n in range(size):
             i = first + n
             scale[n] = np.sqrt(np.float32(P) * np.sqrt(var_u[i] / var_v[i]))

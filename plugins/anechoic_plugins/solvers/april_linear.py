@@ -9,9 +9,11 @@ from pydantic import Field
 from anechoic import Floats, Solver
 from anechoic_plugins.compiled import kernel
 from anechoic_plugins.rows import load, store, where_less
-from anechoic_plugins.solvers.channelwise import VECTOR, solve_channels
+from anechoic_plugins.solvers.channelwise import row_at, solve_channels
 
 Doubles = NDArray[np.float64]
+
+_ROW = tuple(range(32))
 
 
 class AprilLinear(Solver):
@@ -79,10 +81,10 @@ def _project(
     v: Floats,
     nodes: Floats,
 ) -> None:
-    for start in range(0, len(u), len(VECTOR)):
-        at = (start,)
-        mu, mv = load(mean_u, at, VECTOR), load(mean_v, at, VECTOR)
-        ratio = load(var_u, at, VECTOR) / load(var_v, at, VECTOR)
+    for start in range(0, len(u), len(_ROW)):
+        at = row_at(start, u, _ROW)
+        mu, mv = load(mean_u, at, _ROW), load(mean_v, at, _ROW)
+        ratio = load(var_u, at, _ROW) / load(var_v, at, _ROW)
         # Points are kept as offsets from the means. First come the two rays along the axes.
         ray_u, ray_v = min(nodes[0, 0] - mu, 0), min(nodes[0, 0] - mv, 0)
         along_u, along_v = ray_u * ray_u + ratio * mv * mv, mu * mu + ratio * ray_v * ray_v

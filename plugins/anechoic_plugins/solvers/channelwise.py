@@ -5,12 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from anechoic import Floats
+from anechoic_plugins.compiled import inline
+from anechoic_plugins.rows import Width
 
-BLOCK = 512
-"""Channels that a kernel works on at a time, so that its passes stay in the first-level cache."""
-
-VECTOR = tuple(range(24))
-"""The width of the rows that a kernel may load: its arrays are padded to a whole number of them."""
+WIDEST = 48
+"""The longest row that a kernel may load. Its arrays are padded to at least this many channels."""
 
 
 def solve_channels(
@@ -29,9 +28,8 @@ def solve_channels(
     if not shape == var_u.shape == mean_v.shape == var_v.shape:
         shapes = [array.shape for array in (mean_u, var_u, mean_v, var_v)]
         raise ValueError(f"the means and variances differ in shape: {shapes}")
-    if mean_u.size % len(VECTOR):
-        rows = (mean_u.size // len(VECTOR) + 1, len(VECTOR))
-        padded = (np.resize(array, rows) for array in (mean_u, var_u, mean_v, var_v))
+    if 0 < mean_u.size < WIDEST:
+        padded = (np.resize(array, WIDEST) for array in (mean_u, var_u, mean_v, var_v))
         u, v = solve_channels(kernel, *padded, *constants)
         return np.resize(u, shape), np.resize(v, shape)
     u, v = np.empty(shape, np.float32), np.empty(shape, np.float32)
@@ -45,3 +43,9 @@ def solve_channels(
         *constants,
     )
     return u, v
+
+
+@inline
+def row_at(start: int, channels: Floats, width: Width) -> tuple[int]:
+    """The index of a row. The last one moves back to fit, and solves some channels again."""
+    return (min(start, len(channels) - len(width)),)

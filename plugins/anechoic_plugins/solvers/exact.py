@@ -13,10 +13,11 @@ swapping u and v makes the right one the left.
 from anechoic import Floats, Solver
 from anechoic_plugins.compiled import inline, kernel
 from anechoic_plugins.rows import Row, exp, load, log, store, total, where_less
-from anechoic_plugins.solvers.channelwise import VECTOR, solve_channels
+from anechoic_plugins.solvers.channelwise import WIDEST, row_at, solve_channels
 
 _TOLERANCE = 0.03  # Of the last step in t; the error after it is about its square.
 _MOST_STEPS = 40
+_ROW = tuple(range(WIDEST))  # So wide that the processor can overlap its long divisions.
 
 
 class Exact(Solver):
@@ -70,18 +71,22 @@ def _newton(t: Row, mean_u: Row, mean_v: Row, k: Row, corner: Row) -> Row:
 def _project(
     mean_u: Floats, var_u: Floats, mean_v: Floats, var_v: Floats, u: Floats, v: Floats
 ) -> None:
-    for start in range(0, len(u), len(VECTOR)):
-        at = (start,)
-        mu, mv = load(mean_u, at, VECTOR), load(mean_v, at, VECTOR)
-        k = load(var_u, at, VECTOR) / load(var_v, at, VECTOR)
+    for start in range(0, len(u), len(_ROW)):
+        at = row_at(start, u, _ROW)
+        mu, mv = load(mean_u, at, _ROW), load(mean_v, at, _ROW)
+        k = load(var_u, at, _ROW) / load(var_v, at, _ROW)
         r = exp(-0.5 * log(k))
         corner = 0.5 * log((1 + 2 * r) / (k * (2 + r)))
         left, right = _start(mu, mv, k, corner), _start(mv, mu, 1 / k, 0 - corner)
+        # 1 until a basin's own step is small, so that no channel depends on its neighbours.
+        left_open = right_open = k * 0 + 1
         for _ in range(_MOST_STEPS):
-            left_step = _newton(left, mu, mv, k, corner) - left
-            right_step = _newton(right, mv, mu, 1 / k, 0 - corner) - right
+            left_step = left_open * (_newton(left, mu, mv, k, corner) - left)
+            right_step = right_open * (_newton(right, mv, mu, 1 / k, 0 - corner) - right)
             left, right = left + left_step, right + right_step
-            if total(left_step * left_step + right_step * right_step) < _TOLERANCE**2:
+            left_open = where_less(left_step * left_step, _TOLERANCE**2, 0, 1)
+            right_open = where_less(right_step * right_step, _TOLERANCE**2, 0, 1)
+            if total(left_open + right_open) == 0:
                 break
         (left_u, left_v, _), (right_v, right_u, _) = _point(left), _point(right)
         left = (left_u - mu) * (left_u - mu) + k * (left_v - mv) * (left_v - mv)
