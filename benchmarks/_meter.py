@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 _GO_BETWEEN = """
-import resource, subprocess, sys
+import resource, subprocess, sys, time
+began = time.perf_counter()
 status = subprocess.run(sys.argv[1:]).returncode
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss)
 sys.exit(status)
 """
 
@@ -29,13 +30,11 @@ class Cost(NamedTuple):
 def python(*arguments: str | Path, **environment: str) -> Cost:
     """Run Python with `arguments`, and stop everything if it fails."""
     command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *arguments]
-    began = time.perf_counter()
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-    wall_seconds = time.perf_counter() - began
     if done.returncode:
         sys.exit(done.stderr)
     output, _, usage = done.stdout.rstrip().rpartition("\n")
-    seconds, peak = map(float, usage.split())
+    seconds, wall_seconds, peak = map(float, usage.split())
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
     return Cost(seconds, wall_seconds, megabytes, output)
 
