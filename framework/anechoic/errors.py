@@ -23,7 +23,7 @@ def import_extra(module: str, *, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         # This pip finds anechoic installed, in whichever way, and adds only what the extra needs.
-        command = f'{sys.executable} -m pip install "anechoic[{extra}]"'
+        command = f'"{sys.executable}" -m pip install "anechoic[{extra}]"'
         raise MissingExtraError(f"{module} is missing ({error}). Install it: {command}") from error
 
 
