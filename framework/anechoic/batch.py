@@ -35,7 +35,7 @@ def for_each_file(
             for start in (0, _START_SECONDS)
         )
         useful = min(len(files) - index, int(most / _SECONDS_PER_WORKER))
-        if jobs != 1 and useful > 1 and least >= 2 * _SECONDS_PER_WORKER:
+        if jobs != 1 and useful > 1 and least >= 3 * _SECONDS_PER_WORKER:
             import joblib
 
             count = min(useful, jobs or joblib.cpu_count())
