@@ -15,6 +15,9 @@ from anechoic_plugins.acoustic_models.peers.pretrained import DIGITS
 
 DATA = anechoic.data_folder().resolve()
 
+# The digit benchmark's positions: for training, and for testing.
+ROOMS = {"meeting": ([1, 3, 5], [2, 4]), "office": ([1, 3], [2]), "lecture": ([1, 3, 5], [2, 4])}
+
 # No benchmark of recognition uses these, and none at all uses the first.
 FAR_HALL = {"name": "air", "room": "lecture", "positions": [6]}
 BOOTH = {"name": "air", "room": "booth"}

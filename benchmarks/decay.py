@@ -3,13 +3,12 @@
 import time
 
 import numpy as np
+from _speech import DATA, ROOMS
 
-from anechoic import SAMPLE_RATE, Corpus, Responses, Samples, data_folder
+from anechoic import SAMPLE_RATE, Corpus, Responses, Samples
 from anechoic_plugins.decay import estimate_decay, measure_decay
 from anechoic_plugins.degradations.filtering import convolve
 
-DATA = data_folder()
-POSITIONS = {"meeting": [2, 4], "office": [2], "lecture": [2, 4]}
 CLIP = 10 * SAMPLE_RATE
 
 
@@ -29,7 +28,7 @@ def main() -> None:
         clips = clips_of(corpus)
         dry = np.mean([estimate_decay([clip]).dry for clip in clips])
         print(f"{corpus:12}{'clean':9}{dry:50.0%}")
-        for room, positions in POSITIONS.items():
+        for room, (_, positions) in ROOMS.items():
             loaded = Responses.create("air", room=room, positions=positions).load(DATA)
             responses = [loaded[index % len(loaded)].samples for index in range(len(clips))]
             heard = list(map(convolve, clips, responses))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from _speech import DATA
 
 import anechoic
 from anechoic import SAMPLE_RATE
@@ -106,12 +107,11 @@ def training(utterances: list[anechoic.Utterance]) -> None:
 
 
 def main() -> None:
-    data = anechoic.data_folder(None)
-    utterances = list(anechoic.Corpus.create("librispeech").utterances(data))
+    utterances = list(anechoic.Corpus.create("librispeech").utterances(DATA))
     device = anechoic.Degradation.create("convolve", responses="devices")
     tested = (each.load()[:SAMPLES] for each in utterances[::4])
     clips = [
-        device.apply(clip, anechoic.Draw("", 5 * index, np.random.default_rng(0), data))
+        device.apply(clip, anechoic.Draw("", 5 * index, np.random.default_rng(0), DATA))
         for index, clip in enumerate([clip for clip in tested if len(clip) == SAMPLES][:CLIPS])
     ]
     optimiser(clips, as_in_paper=True)

@@ -6,7 +6,7 @@ import itertools
 import jiwer
 import numpy as np
 from _meter import fastest
-from _speech import DATA, DIGITS
+from _speech import DATA, DIGITS, ROOMS
 
 from anechoic import (
     SAMPLE_RATE,
@@ -18,7 +18,6 @@ from anechoic import (
     Training,
 )
 
-ROOMS = {"meeting": ([1, 3, 5], [2, 4]), "office": ([1, 3], [2]), "lecture": ([1, 3, 5], [2, 4])}
 # For a band of a live state, counted in the kernels: to pose, solve, judge and reverberate.
 SOLVER_OPERATIONS = 110
 OPERATIONS = 5 + SOLVER_OPERATIONS + 33 + 42
